@@ -1,0 +1,16 @@
+"""MAP-Elites with a fixed number of samples, as in Flageat, Grillotti and Cully (2023),
+"Benchmark tasks for Quality-Diversity applied to Uncertain domains".
+"""
+
+from dataclasses import dataclass
+
+from uqdbench.baselines.map_elites import MapElites
+
+from uqdbench import Count
+
+
+@dataclass(kw_only=True, eq=False)
+class MapElitesSampling(MapElites):
+    """Places each child by the mean of 30 samples, and never samples an elite again."""
+
+    samples: Count = 30

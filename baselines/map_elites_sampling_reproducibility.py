@@ -1,0 +1,24 @@
+"""MAP-Elites that optimises reproducibility: Grillotti, Flageat, Lim and Cully (2023),
+"Don't Bet on Luck Alone: Enhancing Behavioral Reproducibility of Quality-Diversity Solutions in
+Uncertain Domains".
+"""
+
+from dataclasses import dataclass
+
+from uqdbench.baselines.map_elites_sampling import MapElitesSampling
+
+import uqdbench
+from uqdbench import Floats
+
+
+@dataclass(kw_only=True, eq=False)
+class MapElitesSamplingReproducibility(MapElitesSampling):
+    """Gives each cell to the child whose 30 descriptors spread least, whatever its fitness."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.samples < 2:
+            raise uqdbench.InputError("samples must be at least 2, since one has no spread.")
+
+    def merit(self, descriptors: Floats) -> Floats:
+        return -uqdbench.spread(descriptors)

@@ -1,0 +1,1 @@
+"""Suites, many runs, and the tables, figures and pages made from them."""

@@ -1,0 +1,1 @@
+"""What tasks and algorithms both stand on: checks, cells, compiled maths."""

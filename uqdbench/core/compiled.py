@@ -1,0 +1,74 @@
+"""`kernel`: numba compilation that costs nothing until the first call, and is cached on disk.
+
+Kernels never use fast-math, so they round alike on every processor and in every vector lane.
+"""
+
+import contextlib
+import functools
+import hashlib
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_linking = threading.RLock()
+
+
+class _Kernel:
+    """Stands in for a numba function, so that `import uqdbench` need not import numba."""
+
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
+        functools.update_wrapper(self, function)
+        self._function = function
+        self._options = options
+        self._dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._dispatcher or self._link())(*arguments)
+
+    def __reduce__(self) -> str:
+        return str(self._function.__qualname__)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Lets compiled code call this kernel."""
+        return self._link()._numba_type_
+
+    def _link(self) -> Any:
+        import numba
+
+        from uqdbench.core.compile_cache import KernelCache
+
+        with _linking:
+            if self._dispatcher is None:
+                dispatcher = numba.njit(error_model="numpy", **self._options)(self._function)
+                # With no writable folder at all, each process compiles for itself.
+                with contextlib.suppress(RuntimeError):
+                    dispatcher._cache = KernelCache(self._function, self._sources_digest())
+                dispatcher.kernel = self
+                self._dispatcher = dispatcher
+                # From now on, the kernel's own module calls numba directly.
+                self._function.__globals__[self._function.__name__] = dispatcher
+        return self._dispatcher
+
+    def _source_files(self) -> set[str]:
+        code, scope = self._function.__code__, self._function.__globals__
+        named = [getattr(scope.get(name), "kernel", scope.get(name)) for name in code.co_names]
+        called = [each for each in named if isinstance(each, _Kernel) and each is not self]
+        return {code.co_filename}.union(*(each._source_files() for each in called))
+
+    def _sources_digest(self) -> str:
+        files = [Path(name) for name in sorted({__file__, *self._source_files()})]
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a hot loop. It checks nothing, so its caller must."""
+    return cast(Function, _Kernel(function, {}))
+
+
+def inline_kernel(function: Function) -> Function:
+    """Compile a helper into each kernel that calls it, so that their loops still vectorise."""
+    return cast(Function, _Kernel(function, {"forceinline": True}))

@@ -1,0 +1,105 @@
+"""How descriptor space is cut into cells."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from uqdbench.core.checks import Floats, Integers, as_count, as_floats, as_interval
+from uqdbench.core.compiled import kernel
+from uqdbench.core.errors import InputError
+
+MAX_CELLS = 100_000_000
+
+Bounds = tuple[tuple[float, float], ...]
+
+
+class Cells(ABC):
+    """A partition of a box into `size` numbered cells. Archives and scores need no more."""
+
+    bounds: Bounds
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.bounds)
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of cells."""
+
+    @property
+    @abstractmethod
+    def centres(self) -> Floats:
+        """The centre of each cell, (size, dimensions)."""
+
+    def index(self, descriptors: ArrayLike) -> Integers:
+        """The cell of each descriptor, (n,)."""
+        return self.locate(as_floats("descriptors", descriptors, (None, self.dimensions)))
+
+    @abstractmethod
+    def locate(self, descriptors: Floats) -> Integers:
+        """`index` for an array that has been checked already."""
+
+
+@dataclass(frozen=True, init=False)
+class Grid(Cells):
+    """Equal cells, numbered with the last axis fastest.
+
+    A cell includes its lower edge, and border cells absorb whatever lies outside.
+    """
+
+    shape: tuple[int, ...]
+    bounds: Bounds
+
+    def __init__(self, shape: Sequence[int], bounds: Sequence[Sequence[float]] | None = None):
+        """`bounds` holds (low, high) for each axis, and is the unit box by default."""
+        if np.ndim(shape) != 1 or len(shape) == 0:
+            raise InputError(f"A grid's shape lists the cells along each axis; got {shape!r}.")
+        lengths = tuple(as_count("Each length of a grid", length) for length in shape)
+        if math.prod(lengths) > MAX_CELLS:
+            raise InputError(
+                f"A grid may have {MAX_CELLS:,} cells, but this one, over {len(lengths)} axes, "
+                f"would have about 10^{sum(map(math.log10, lengths)):.0f}."
+            )
+        pairs = [(0, 1)] * len(lengths) if bounds is None else bounds
+        intervals = tuple(as_interval("Each axis of a grid's bounds", pair) for pair in pairs)
+        if len(intervals) != len(lengths):
+            raise InputError(f"A grid of {len(lengths)} axes has bounds for {len(intervals)}.")
+        object.__setattr__(self, "shape", lengths)
+        object.__setattr__(self, "bounds", intervals)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def centres(self) -> Floats:
+        middles = [low + (high - low) * (np.arange(n) + 0.5) / n for low, high, n in self._axes]
+        return np.stack(np.meshgrid(*middles, indexing="ij"), axis=-1).reshape(self.size, -1)
+
+    def locate(self, descriptors: Floats) -> Integers:
+        return _grid_cells(descriptors, self._axes)
+
+    @cached_property
+    def _axes(self) -> Floats:
+        return np.column_stack([self.bounds, self.shape])
+
+
+@kernel
+def _grid_cells(descriptors: Floats, axes: Floats) -> Integers:
+    cells = np.zeros(len(descriptors), np.int64)
+    for axis in range(len(axes)):
+        low, span, count = axes[axis, 0], axes[axis, 1] - axes[axis, 0], axes[axis, 2]
+        cells_per_unit = count / span
+        for row in range(len(descriptors)):
+            x = descriptors[row, axis]
+            # Rounding can put x on the wrong side of an edge, so compare with the edge itself.
+            edge = np.rint((x - low) * cells_per_unit)
+            step = edge - (x < low + span * edge / count)
+            cells[row] = cells[row] * np.int64(count) + np.int32(min(max(step, 0.0), count - 1))
+    return cells

@@ -1,0 +1,1 @@
+"""One run under a budget, and its scores."""

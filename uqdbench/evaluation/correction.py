@@ -1,0 +1,105 @@
+"""The two archives behind every score: what is believed, and what is really there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from uqdbench.core.checks import Floats, Integers, as_floats
+from uqdbench.core.errors import InputError
+from uqdbench.core.grid import Cells
+from uqdbench.search.grid_archive import GridArchive
+from uqdbench.tasks.registry import as_task
+from uqdbench.tasks.task import DEFAULT_REEVALUATIONS, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Archive:
+    """One elite for each filled cell, in the order of the cells."""
+
+    cells: Integers
+    solutions: Floats
+    fitness: Floats
+    descriptors: Floats
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+
+@dataclass(frozen=True, eq=False)
+class CorrectedArchive(Archive):
+    """Its fitness and descriptors are expectations."""
+
+    variance: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Archives:
+    task: Task
+    #: None for solutions that came without beliefs.
+    illusory: Archive | None
+    corrected: CorrectedArchive
+    #: The cell in which each illusory elite really belongs.
+    true_cells: Integers
+    #: "exact", or the estimate used, such as "mean of 512".
+    correction: str
+
+
+def correct(
+    task: str | Task,
+    solutions: ArrayLike,
+    fitness: ArrayLike | None = None,
+    descriptors: ArrayLike | None = None,
+    *,
+    reevaluations: int | None = None,
+    reduce: str = "mean",
+    rng: np.random.Generator | None = None,
+) -> Archives:
+    """Place solutions by what is believed of them, then those that remain by their expectation."""
+    task = as_task(task)
+    grid = task.spec.grid
+    entrants = task.clipped(solutions)
+    illusory = None
+    if fitness is not None and descriptors is not None:
+        count = len(entrants)
+        fitness = as_floats("fitness", fitness, (count,))
+        descriptors = as_floats("descriptors", descriptors, (count, grid.dimensions))
+        kept = _winners(grid, fitness, descriptors)
+        illusory = Archive(*_rows(grid, kept, entrants, fitness, descriptors))
+        entrants = illusory.solutions
+    elif fitness is not None or descriptors is not None:
+        raise InputError("Give both the believed fitness and descriptors, or neither.")
+    elif len(entrants) > grid.size:
+        raise InputError(
+            f"{len(entrants):,} solutions came without fitness and descriptors, but the grid "
+            f"has {grid.size:,} cells, and that is every entrant's allowance."
+        )
+
+    truth = task.expected(entrants, reevaluations=reevaluations, reduce=reduce, rng=rng)
+    # Of equally fit solutions the first offered stays, so the steadiest go first.
+    order = np.argsort(truth.variance, kind="stable")
+    kept = order[_winners(grid, truth.fitness[order], truth.descriptors.take(order, axis=0))]
+    corrected = CorrectedArchive(*_rows(grid, kept, entrants, *truth[:2]), truth.variance[kept])
+    samples = int(reevaluations or DEFAULT_REEVALUATIONS)
+    exact = task.exact and reevaluations is None and reduce == "mean"
+    return Archives(
+        task=task,
+        illusory=illusory,
+        corrected=corrected,
+        true_cells=grid.locate(truth.descriptors),
+        correction="exact" if exact else f"{reduce} of {samples}",
+    )
+
+
+def _winners(grid: Cells, fitness: Floats, descriptors: Floats) -> Integers:
+    """The rows that an archive would keep, in the order of their cells."""
+    archive = GridArchive(grid, genes=0)
+    archive.add(np.empty((len(fitness), 0)), fitness, descriptors)
+    return archive.origins()
+
+
+def _rows(
+    grid: Cells, kept: Integers, solutions: Floats, fitness: Floats, descriptors: Floats
+) -> tuple[Integers, Floats, Floats, Floats]:
+    descriptors = descriptors.take(kept, axis=0)
+    return grid.locate(descriptors), solutions.take(kept, axis=0), fitness[kept], descriptors

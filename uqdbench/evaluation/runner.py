@@ -1,0 +1,121 @@
+"""One run of one algorithm on one task, under a budget."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from uqdbench.core.checks import as_count, as_seed
+from uqdbench.core.errors import InputError
+from uqdbench.core.settings import check_keywords
+from uqdbench.evaluation.correction import Archives, correct
+from uqdbench.evaluation.scores import SCORE_NAMES, Scores, scores_of
+from uqdbench.evaluation.session import Session, problem_of
+from uqdbench.search.algorithm import Elites
+from uqdbench.search.catalogue import name_of, resolve
+from uqdbench.tasks.registry import as_task
+from uqdbench.tasks.task import Task
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DEFAULT_CHECKPOINTS = 10
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Result:
+    algorithm: str
+    settings: Mapping[str, Any]
+    seed: int
+    budget: int
+    evaluations: int
+    #: The count at the first sample that solved the task, if one did.
+    evaluations_to_solve: int | None
+    elites: Elites
+    archives: Archives
+    #: The evaluations spent and the scores, at each checkpoint.
+    checkpoints: tuple[tuple[int, Scores], ...]
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.algorithm} on {self.task.spec.id}, seed {self.seed}>"
+
+    @property
+    def task(self) -> Task:
+        return self.archives.task
+
+    @property
+    def scores(self) -> Scores:
+        return self.checkpoints[-1][1]
+
+    @cached_property
+    def history(self) -> "pd.DataFrame":
+        """A row for each checkpoint: `evaluations`, then the scores."""
+        import pandas as pd
+
+        rows = [{"evaluations": spent, **asdict(scores)} for spent, scores in self.checkpoints]
+        return pd.DataFrame(rows).astype(dict.fromkeys(SCORE_NAMES, float))
+
+
+def run(
+    algorithm: str | type,
+    task: str | Task,
+    *,
+    seed: int | None = None,
+    budget: int | None = None,
+    checkpoints: int | None = None,
+    stop_when_solved: bool = False,
+    reevaluations: int | None = None,
+    reduce: str = "mean",
+    **settings: Any,
+) -> Result:
+    """Run an algorithm until its next request does not fit the budget, and score its elites.
+
+        result = uqdbench.run("map-elites", "RedundantArm-GaussFitness-v0", seed=0, budget=256_000)
+
+    `seed` and `budget` default to the task's. `checkpoints` is how often the elites are scored:
+    by default 10 times if the correction is exact, else only at the end. `reevaluations` and
+    `reduce` choose the correction. Any other keyword is a setting of the algorithm.
+    """
+    task, cls, name = as_task(task), resolve(algorithm), name_of(algorithm)
+    check_keywords(name, cls, settings, skip=2)
+    seed = task.seed if seed is None else as_seed(seed)
+    budget = task.spec.budget if budget is None else as_count("budget", budget)
+    if stop_when_solved and task.spec.solved_fitness is None:
+        raise InputError(f"stop_when_solved cannot apply: {task.spec.id} has no goal to reach.")
+    # Scoring nothing finds a bad option now, not after the search.
+    correction = correct(task, [], reevaluations=reevaluations, reduce=reduce).correction
+    if checkpoints is None:
+        checkpoints = DEFAULT_CHECKPOINTS if correction == "exact" else 1
+    checkpoints = as_count("checkpoints", checkpoints)
+
+    algorithm_stream, noise_stream, scoring_stream = np.random.SeedSequence(seed).spawn(3)
+    search = cls(problem_of(task, budget), np.random.default_rng(algorithm_stream), **settings)
+    session = Session(search, name, task, budget, np.random.default_rng(noise_stream))
+
+    def assess(elites: Elites) -> Archives:
+        # Each checkpoint starts the stream afresh, so that none depends on those before it.
+        rng = np.random.default_rng(scoring_stream)
+        return correct(task, *elites, reevaluations=reevaluations, reduce=reduce, rng=rng)
+
+    history: dict[int, Scores] = {}
+    passed = 0
+    while session.step() and not (stop_when_solved and session.evaluations_to_solve):
+        if passed < (reached := session.spent * checkpoints // budget) < checkpoints:
+            passed = reached
+            history[session.spent] = scores_of(assess(session.elites()))
+    elites = session.elites()
+    archives = assess(elites)
+    history[session.spent] = scores_of(archives)
+    return Result(
+        algorithm=name,
+        settings=settings,
+        seed=seed,
+        budget=budget,
+        evaluations=session.spent,
+        evaluations_to_solve=session.evaluations_to_solve,
+        elites=elites,
+        archives=archives,
+        checkpoints=tuple(history.items()),
+    )

@@ -1,0 +1,1 @@
+"""The algorithm interface, and the parts that algorithms are made of."""

@@ -1,0 +1,1 @@
+"""Tasks: an environment and a list of uncertainties, behind an ID."""

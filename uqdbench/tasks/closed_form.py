@@ -1,0 +1,51 @@
+"""Exact expectations, put together from the environment and each declared noise."""
+
+import numpy as np
+
+from uqdbench.core.checks import Floats
+from uqdbench.tasks.environment import Expectation, PhenotypeNoise
+from uqdbench.tasks.spec import TaskSpec
+from uqdbench.tasks.uncertainty import OUTCOMES, Uncertainty
+
+
+def closed_form(spec: TaskSpec, solutions: Floats) -> Expectation | None:
+    """The exact expectation, or None if the task has no closed form."""
+    inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
+    if not inner:
+        outcome: Expectation | None = spec.environment.expected(solutions)
+    elif phenotype := _phenotype_noise(inner, solutions):
+        outcome = spec.environment.expected_under(solutions, phenotype)
+    else:
+        outcome = None
+    if outcome is None:
+        return None
+
+    fitness, descriptors, total_variance = outcome
+    for each in spec.uncertainty:
+        if each.location == "fitness":
+            fitness += each.noise.moments(solutions)[0]
+        elif each.location == "descriptor":
+            mean, variance = each.noise.moments(solutions)
+            axes = each.axes(descriptors.shape[1])
+            for axis in axes:
+                descriptors[:, axis] += mean
+            total_variance += len(axes) * variance
+    return outcome
+
+
+def _phenotype_noise(inner: list[Uncertainty], solutions: Floats) -> PhenotypeNoise | None:
+    shape = solutions.shape
+    total = PhenotypeNoise(np.zeros(shape), np.zeros(shape), np.ones(shape, complex))
+    for each in inner:
+        if each.location != "phenotype":
+            return None
+        axes = each.axes(shape[1])
+        characteristic = each.noise.characteristic(solutions, len(axes))
+        if characteristic is None:
+            return None
+        mean, variance = each.noise.moments(solutions)
+        for axis in axes:
+            total.mean[:, axis] += mean
+            total.variance[:, axis] += variance
+            total.characteristic[:, axis] *= characteristic
+    return total

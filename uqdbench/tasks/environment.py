@@ -1,0 +1,121 @@
+"""Environments: the noise-free part of a task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from uqdbench.core.checks import Floats, as_count, as_floats, as_interval, check_fields
+from uqdbench.core.errors import InputError
+
+
+class Expectation(NamedTuple):
+    """Mean fitness (n,), mean descriptors (n, d), and descriptor variance summed over axes (n,)."""
+
+    fitness: Floats
+    descriptors: Floats
+    variance: Floats
+
+
+class PhenotypeNoise(NamedTuple):
+    """Independent noise on each gene's phenotype. Every field has shape (n, genes)."""
+
+    mean: Floats
+    variance: Floats
+    characteristic: NDArray[np.complex128]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment(ABC):
+    """Maps solutions to fitness and descriptors. Its fields are settings that `make` can change."""
+
+    def __post_init__(self) -> None:
+        check_fields(self)
+
+    @property
+    @abstractmethod
+    def genes(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def dimensions(self) -> int:
+        """The length of a descriptor."""
+
+    @property
+    @abstractmethod
+    def fitness_bounds(self) -> tuple[float, float]: ...
+
+    @property
+    def flat_fitness(self) -> bool:
+        """Whether all solutions are equally fit, so that only reproducibility can rank them."""
+        return False
+
+    @property
+    def noise_inputs(self) -> Mapping[str, int]:
+        """How many axes the noise has at `initial_state` and `dynamics`, where they exist."""
+        return {}
+
+    #: How far a gene's phenotype moves as the gene goes from 0 to 1, such as 2π radians.
+    phenotype_span: ClassVar[float] = 1.0
+
+    @abstractmethod
+    def evaluate(self, solutions: Floats, **noise: Floats) -> tuple[Floats, Floats]:
+        """New arrays of fitness (n,) and descriptors (n, d).
+
+        Phenotype noise can take genes out of [0, 1]. `noise` holds an array (n, axes) for each
+        of `noise_inputs` that the task makes uncertain.
+        """
+
+    def expected(self, solutions: Floats) -> Expectation:
+        """The outcome without noise."""
+        return Expectation(*self.evaluate(solutions), np.zeros(len(solutions)))
+
+    def expected_under(self, solutions: Floats, noise: PhenotypeNoise) -> Expectation | None:
+        """The expectation under phenotype noise, if it has a closed form."""
+        return None
+
+
+BatchFunction = Callable[[Floats], tuple[ArrayLike, ArrayLike]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FunctionEnvironment(Environment):
+    """A user's batched function. Nothing that it does or returns is taken on trust."""
+
+    function: BatchFunction = field(metadata={"fixed": True})
+    genes: int = field(default=0)
+    dimensions: int = field(default=0, metadata={"fixed": True})
+    fitness_bounds: tuple[float, float] = field(default=(0.0, 0.0))
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise InputError(f"An environment must be a batched function, not {self.function!r}.")
+        bounds = as_interval("fitness_bounds", self.fitness_bounds)
+        object.__setattr__(self, "fitness_bounds", bounds)
+        object.__setattr__(self, "genes", as_count("genes", self.genes))
+
+    def evaluate(self, solutions: Floats, **noise: Floats) -> tuple[Floats, Floats]:
+        count = len(solutions)
+        if count == 0:
+            return np.empty(0), np.empty((0, self.dimensions))
+        outcome = self.function(solutions.copy())
+        if not isinstance(outcome, tuple | list) or len(outcome) != 2:
+            raise InputError("The task's function must return the pair (fitness, descriptors).")
+        shape = (count, self.dimensions)
+        return (
+            as_floats("The fitness from the task's function", outcome[0], (count,)).copy(),
+            as_floats("The descriptors from the task's function", outcome[1], shape).copy(),
+        )
+
+    def expected(self, solutions: Floats) -> Expectation:
+        # Noise hidden in the function would make one lucky sample pass for the exact truth.
+        for once, again in zip(*(self.evaluate(solutions[:64]) for _ in range(2)), strict=True):
+            if not np.allclose(once, again, rtol=1e-9, atol=1e-12):
+                raise InputError(
+                    "The task's function gave two answers for one solution. It must be "
+                    "deterministic: declare its noise with uncertainty=[...]."
+                )
+        return super().expected(solutions)

@@ -1,0 +1,138 @@
+"""The frozen definition of a task, and variants of it."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from uqdbench.core.checks import as_count, as_non_negative
+from uqdbench.core.errors import InputError, unknown_name
+from uqdbench.core.grid import Cells, Grid
+from uqdbench.core.settings import frozen, label
+from uqdbench.tasks.environment import Environment
+from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
+
+MAX_GENES = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskSpec:
+    """Everything that decides a score. A change to it needs a new version in the ID."""
+
+    id: str
+    environment: Environment
+    grid: Cells
+    budget: int
+    uncertainty: tuple[Uncertainty, ...] = ()
+    #: The variance that scores 0 for reproducibility. None leaves it to `Task` to measure.
+    reference_variance: float | None = None
+    #: A sample with a higher fitness solves the task.
+    solved_fitness: float | None = None
+    #: The name of the best-known archive, where there is one.
+    best_known: str | None = None
+    #: What the task diagnoses.
+    description: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "uncertainty", as_uncertainties(self.uncertainty))
+        object.__setattr__(self, "budget", as_count("budget", self.budget))
+        if self.reference_variance is not None:
+            as_non_negative("reference_variance", self.reference_variance)
+        if self.environment.genes > MAX_GENES:
+            raise InputError(f"A task may have {MAX_GENES:,} genes, not {self.environment.genes}.")
+        if self.grid.dimensions != self.environment.dimensions:
+            raise InputError(
+                f"The grid has {self.grid.dimensions} axes, but the descriptor of {self.id} has "
+                f"{self.environment.dimensions}."
+            )
+        widths = self.noise_widths
+        for each in self.uncertainty:
+            if each.location not in widths:
+                raise InputError(
+                    f"{self.id} has no {each.location} to put noise on. "
+                    f"Its locations are: {', '.join(widths)}."
+                )
+            each.axes(widths[each.location])
+
+    @property
+    def fitness_bounds(self) -> tuple[float, float]:
+        return self.environment.fitness_bounds
+
+    @property
+    def headline(self) -> str:
+        """The score by which the task ranks."""
+        return "reproducibility_score" if self.environment.flat_fitness else "corrected_qd_score"
+
+    @property
+    def noise_widths(self) -> dict[str, int]:
+        """The number of axes at each location that the environment has."""
+        return {
+            "fitness": 1,
+            "descriptor": self.environment.dimensions,
+            "phenotype": self.environment.genes,
+            **self.environment.noise_inputs,
+        }
+
+    @property
+    def environment_settings(self) -> dict[str, Any]:
+        """Every setting of the environment that a variant can change, with its present value."""
+        free = [each.name for each in fields(self.environment) if not each.metadata.get("fixed")]
+        return {name: getattr(self.environment, name) for name in free}
+
+
+def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
+    """The task with some settings changed, under an ID that spells out each change."""
+    settings = {key: frozen(value) for key, value in settings.items()}
+    changes: dict[str, Any] = {}
+
+    uncertainty = list(as_uncertainties(settings.pop("uncertainty", stock.uncertainty)))
+    if tuple(uncertainty) != stock.uncertainty:
+        changes["uncertainty"] = [(u.location, u.distribution, u.parameters) for u in uncertainty]
+    grid = settings.pop("grid", stock.grid)
+    if not isinstance(grid, Cells):
+        grid = Grid(grid, stock.grid.bounds)
+    if grid != stock.grid:
+        same_box = isinstance(grid, Grid) and grid.bounds == stock.grid.bounds
+        changes["grid"] = grid.shape if same_box else grid
+    budget = as_count("budget", settings.pop("budget", stock.budget))
+    if budget != stock.budget:
+        changes["budget"] = budget
+
+    own = stock.environment_settings
+    for key, value in settings.items():
+        if key in own:
+            present = own[key]
+        else:
+            index = _owner(key, uncertainty, stock)
+            noise = uncertainty[index]
+            present = noise.settings[key]
+            uncertainty[index] = replace(noise, parameters={**noise.parameters, key: value})
+        if value != present:
+            changes[key] = value
+    environment = replace(stock.environment, **{k: v for k, v in settings.items() if k in own})
+
+    if not changes:
+        return stock
+    return replace(
+        stock,
+        id=label(stock.id, changes),
+        environment=environment,
+        uncertainty=tuple(uncertainty),
+        grid=grid,
+        budget=budget,
+        reference_variance=None,
+        best_known=None,
+    )
+
+
+def _owner(key: str, uncertainty: list[Uncertainty], stock: TaskSpec) -> int:
+    """Which uncertainty has this parameter."""
+    owners = [index for index, each in enumerate(uncertainty) if key in each.settings]
+    if len(owners) > 1:
+        raise InputError(
+            f"{key!r} is ambiguous, since {len(owners)} uncertainties have it. "
+            "Declare them anew with uncertainty=[...]."
+        )
+    if not owners:
+        parameters = [name for each in uncertainty for name in each.settings]
+        known = [*stock.environment_settings, *parameters, "uncertainty", "grid", "budget"]
+        raise unknown_name(f"{stock.id} parameter", key, known)
+    return owners[0]

@@ -1,0 +1,119 @@
+"""A task that can be evaluated."""
+
+from functools import cached_property
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike
+
+from uqdbench.core.checks import Floats, as_count, as_floats, as_generator, as_seed, as_shaped
+from uqdbench.core.compiled import kernel
+from uqdbench.tasks.closed_form import closed_form
+from uqdbench.tasks.environment import Expectation
+from uqdbench.tasks.sampling import Sampler
+from uqdbench.tasks.spec import TaskSpec
+
+DEFAULT_REEVALUATIONS = 512
+
+_REFERENCE_SOLUTIONS = 1024
+
+
+class Task:
+    """A spec with a random stream of its own. `uqdbench.make` builds one."""
+
+    def __init__(self, spec: TaskSpec, seed: int | None = None) -> None:
+        self._spec = spec
+        self.seed = as_seed(seed)
+        self._rng = np.random.default_rng(self.seed)
+        self.sampler = Sampler(spec)
+        self._batch_shape = (None, spec.environment.genes)
+
+    def __repr__(self) -> str:
+        return f"<Task {self.spec.id}, seed {self.seed}>"
+
+    @property
+    def spec(self) -> TaskSpec:
+        return self._spec
+
+    @cached_property
+    def solution_space(self) -> Box:
+        return Box(0.0, 1.0, (self.spec.environment.genes,), np.float64, seed=self.seed)
+
+    @cached_property
+    def descriptor_space(self) -> Box:
+        """The box that the grid covers. Noisy descriptors can leave it."""
+        low, high = np.transpose(self.spec.grid.bounds)
+        return Box(low, high, dtype=np.float64, seed=self.seed)
+
+    @cached_property
+    def exact(self) -> bool:
+        """Whether `expected` has a closed form."""
+        return closed_form(self.spec, np.full((1, self.spec.environment.genes), 0.5)) is not None
+
+    @cached_property
+    def reference_variance(self) -> float:
+        """The spec's, or else the largest among 1,024 fixed, uniformly drawn solutions."""
+        if self.spec.reference_variance is not None:
+            return self.spec.reference_variance
+        if all(each.location == "fitness" for each in self.spec.uncertainty):
+            return 0.0
+        # Another seed than the noise in `expected` has, so that the two are independent.
+        fixed = np.random.default_rng(1).random((_REFERENCE_SOLUTIONS, self.spec.environment.genes))
+        return float(self.expected(fixed).variance.max())
+
+    def evaluate(
+        self,
+        solutions: ArrayLike,
+        samples: int | None = None,
+        *,
+        rng: np.random.Generator | None = None,
+    ) -> tuple[Floats, Floats]:
+        """Noisy fitness (n,) and descriptors (n, d) of solutions (n, genes), clipped to [0, 1].
+
+        With `samples`, the shapes are (n, samples) and (n, samples, d). With `rng`, the noise
+        comes from that generator, and the task's own stream stays where it is.
+        """
+        clipped = self.clipped(solutions)
+        count = 1 if samples is None else as_count("samples", samples)
+        rng = self._rng if rng is None else as_generator(rng)
+        fitness, descriptors = self.sampler.sample(clipped, count, rng)
+        return (fitness[:, 0], descriptors[:, 0]) if samples is None else (fitness, descriptors)
+
+    def expected(
+        self,
+        solutions: ArrayLike,
+        *,
+        reevaluations: int | None = None,
+        reduce: str = "mean",
+        rng: np.random.Generator | None = None,
+    ) -> Expectation:
+        """Mean fitness (n,), mean descriptors (n, d) and descriptor variance summed over axes (n,).
+
+        They are exact if `self.exact`, and else come from 512 samples. `reevaluations` asks for
+        an estimate from that many, and `reduce="median"` for medians. Samples come from `rng`,
+        or from a fixed seed, never from the task's own stream.
+        """
+        clipped = self.clipped(solutions)
+        if reevaluations is None and reduce == "mean":
+            exact = closed_form(self.spec, clipped)
+            if exact is not None:
+                return exact
+        samples = DEFAULT_REEVALUATIONS if reevaluations is None else reevaluations
+        samples = as_count("reevaluations", samples, minimum=2)
+        rng = np.random.default_rng(0) if rng is None else as_generator(rng)
+        return self.sampler.estimate(clipped, samples, reduce, rng)
+
+    def clipped(self, solutions: ArrayLike) -> Floats:
+        """The solutions as the task sees them: checked and clipped, but not always a copy."""
+        array = as_shaped("solutions", solutions, self._batch_shape)
+        if _inside_box(array):
+            return array
+        return as_floats("solutions", array, self._batch_shape).clip(0.0, 1.0)
+
+
+@kernel
+def _inside_box(solutions: Floats) -> bool:
+    genes, inside = solutions.ravel(), True
+    for i in range(len(genes)):
+        inside &= (genes[i] >= 0.0) & (genes[i] <= 1.0)
+    return inside
