@@ -1,5 +1,8 @@
 """A benchmark suite for Quality-Diversity optimisation under uncertainty."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from uqdbench.core.checks import Count, Floats, Fraction, NonNegative
 from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
@@ -19,16 +22,54 @@ from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty
 
+if TYPE_CHECKING:
+    from uqdbench.boards.board import Board
+    from uqdbench.boards.experiment import run_suite
+    from uqdbench.boards.figures import plot_archives, plot_curves, plot_variance
+    from uqdbench.boards.publish import published
+    from uqdbench.boards.ranking import leaderboard
+    from uqdbench.boards.stock import suites
+    from uqdbench.boards.suite import Criterion, Entry, Suite
+
 __version__ = "0.1.0"
+
+# These load pandas, seaborn or scipy, so they are imported when they are first used.
+_ON_DEMAND = {
+    "Board": "boards.board",
+    "Criterion": "boards.suite",
+    "Entry": "boards.suite",
+    "Suite": "boards.suite",
+    "leaderboard": "boards.ranking",
+    "plot_archives": "boards.figures",
+    "plot_curves": "boards.figures",
+    "plot_variance": "boards.figures",
+    "published": "boards.publish",
+    "run_suite": "boards.experiment",
+    "suites": "boards.stock",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module 'uqdbench' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"uqdbench.{_ON_DEMAND[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
 
 __all__ = [
     "Algorithm",
     "AlgorithmError",
     "Archives",
+    "Board",
     "Cells",
     "Count",
+    "Criterion",
     "Distribution",
     "Elites",
+    "Entry",
     "Environment",
     "Floats",
     "Fraction",
@@ -39,6 +80,7 @@ __all__ = [
     "Problem",
     "Result",
     "Scores",
+    "Suite",
     "Task",
     "TaskSpec",
     "Uncertainty",
@@ -47,15 +89,22 @@ __all__ = [
     "distributions",
     "gaussian_mutation",
     "iso_line_dd",
+    "leaderboard",
     "make",
+    "plot_archives",
+    "plot_curves",
+    "plot_variance",
     "problem_of",
+    "published",
     "register",
     "registry",
     "run",
+    "run_suite",
     "sample_mean",
     "sample_variance",
     "score",
     "spec",
     "spread",
+    "suites",
     "uniform_solutions",
 ]

@@ -4,10 +4,10 @@ import contextlib
 from typing import Any
 
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc,unused-ignore]
+class KernelCache(FunctionCache):
     def __init__(self, function: Any, sources_digest: str) -> None:
         super().__init__(function)
         self._sources_digest = sources_digest

@@ -33,9 +33,13 @@ class Cells(ABC):
         """The number of cells."""
 
     @property
-    @abstractmethod
     def centres(self) -> Floats:
         """The centre of each cell, (size, dimensions)."""
+        return self.centres_of(np.arange(self.size))
+
+    @abstractmethod
+    def centres_of(self, cells: Integers) -> Floats:
+        """The centres of these cells, (n, dimensions)."""
 
     def index(self, descriptors: ArrayLike) -> Integers:
         """The cell of each descriptor, (n,)."""
@@ -77,10 +81,12 @@ class Grid(Cells):
     def size(self) -> int:
         return math.prod(self.shape)
 
-    @property
-    def centres(self) -> Floats:
-        middles = [low + (high - low) * (np.arange(n) + 0.5) / n for low, high, n in self._axes]
-        return np.stack(np.meshgrid(*middles, indexing="ij"), axis=-1).reshape(self.size, -1)
+    def centres_of(self, cells: Integers) -> Floats:
+        low, high, count = self._axes.T
+        return (
+            low
+            + (high - low) * (np.column_stack(np.unravel_index(cells, self.shape)) + 0.5) / count
+        )
 
     def locate(self, descriptors: Floats) -> Integers:
         return _grid_cells(descriptors, self._axes)

@@ -9,6 +9,7 @@ from uqdbench.core.checks import Floats, Integers, as_floats
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Cells
 from uqdbench.search.grid_archive import GridArchive
+from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.registry import as_task
 from uqdbench.tasks.task import DEFAULT_REEVALUATIONS, Task
 
@@ -39,8 +40,8 @@ class Archives:
     #: None for solutions that came without beliefs.
     illusory: Archive | None
     corrected: CorrectedArchive
-    #: The cell in which each illusory elite really belongs.
-    true_cells: Integers
+    #: The expectation of each illusory elite, or of each solution if there were no beliefs.
+    truth: Expectation
     #: "exact", or the estimate used, such as "mean of 512".
     correction: str
 
@@ -76,19 +77,17 @@ def correct(
         )
 
     truth = task.expected(entrants, reevaluations=reevaluations, reduce=reduce, rng=rng)
+    samples = int(reevaluations or DEFAULT_REEVALUATIONS)
+    exact = task.exact and reevaluations is None and reduce == "mean"
+    correction = "exact" if exact else f"{reduce} of {samples}"
+    return Archives(task, illusory, corrected_archive(grid, entrants, truth), truth, correction)
+
+
+def corrected_archive(grid: Cells, solutions: Floats, truth: Expectation) -> CorrectedArchive:
     # Of equally fit solutions the first offered stays, so the steadiest go first.
     order = np.argsort(truth.variance, kind="stable")
     kept = order[_winners(grid, truth.fitness[order], truth.descriptors.take(order, axis=0))]
-    corrected = CorrectedArchive(*_rows(grid, kept, entrants, *truth[:2]), truth.variance[kept])
-    samples = int(reevaluations or DEFAULT_REEVALUATIONS)
-    exact = task.exact and reevaluations is None and reduce == "mean"
-    return Archives(
-        task=task,
-        illusory=illusory,
-        corrected=corrected,
-        true_cells=grid.locate(truth.descriptors),
-        correction="exact" if exact else f"{reduce} of {samples}",
-    )
+    return CorrectedArchive(*_rows(grid, kept, solutions, *truth[:2]), truth.variance[kept])
 
 
 def _winners(grid: Cells, fitness: Floats, descriptors: Floats) -> Integers:

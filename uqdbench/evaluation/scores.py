@@ -67,7 +67,7 @@ def scores_of(archives: Archives) -> Scores:
     optional: dict[str, float] = {}
     if illusory is not None:
         believed = float(quality(spec, illusory.fitness).sum())
-        in_place = int((archives.true_cells == illusory.cells).sum())
+        in_place = int((spec.grid.locate(archives.truth.descriptors) == illusory.cells).sum())
         optional["illusory_coverage"] = len(illusory) / spec.grid.size
         optional["illusory_qd_score"] = believed
         optional["placement_accuracy"] = in_place / max(len(illusory), 1)

@@ -32,7 +32,7 @@ def _set_up(task_id: str, render_mode: str | None, settings: dict[str, Any]) -> 
     return task, Box(-_FAR, _FAR, task.descriptor_space.shape, np.float64)
 
 
-class TaskEnv(gymnasium.Env[Floats, ArrayLike]):
+class TaskEnv(gymnasium.Env[Any, Any]):
     """One solution a step. `reset` observes zeros."""
 
     def __init__(self, task: str, render_mode: str | None = None, **settings: Any) -> None:

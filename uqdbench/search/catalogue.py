@@ -10,8 +10,8 @@ from typing import Any
 
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.folders import shipped
+from uqdbench.core.user_files import import_file, import_place
 from uqdbench.search.algorithm import METHODS
-from uqdbench.search.user_files import import_file
 
 ENTRY_POINT_GROUP = "uqdbench.algorithms"
 
@@ -67,10 +67,7 @@ def resolve(algorithm: str | type) -> type:
     place, colon, name = algorithm.rpartition(":")
     if not colon:
         return algorithms[algorithm]
-    try:
-        module = import_file(place) if place.endswith(".py") else importlib.import_module(place)
-    except ModuleNotFoundError as error:
-        raise InputError(f"Cannot import {place!r}: {error}.") from None
+    module = import_place(place)
     if not hasattr(module, name):
         raise unknown_name(f"class in {place}:", name, [c.__name__ for c in _defined_in(module)])
     return _checked(getattr(module, name))

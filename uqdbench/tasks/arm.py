@@ -81,6 +81,10 @@ class Arm(Environment):
         mean = (beyond + tail).view(np.float64).reshape(-1, 2) + self.base
         return Expectation(fitness, mean, variance)
 
+    def sketch(self, solutions: Floats) -> Floats:
+        joints = [self._tips(solutions[:, :n].copy(), self.base) for n in range(self.joints + 1)]
+        return np.stack(joints, axis=1)
+
     def _partial_arm(self, solutions: Floats, links: int) -> NDArray[np.complex128]:
         """The vector from the base to the end of the first `links` links, as a complex number."""
         return self._tips(solutions[:, :links].copy(), 0.0).view(np.complex128)[:, 0]

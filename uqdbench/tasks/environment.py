@@ -77,6 +77,14 @@ class Environment(ABC):
         """The expectation under phenotype noise, if it has a closed form."""
         return None
 
+    def sketch(self, solutions: Floats) -> Floats | None:
+        """A line that pictures each solution in the descriptor's plane, (n, points, 2)."""
+        return None
+
+    def scenery(self) -> Floats:
+        """Segments (x1, y1, x2, y2) to draw behind a sketch."""
+        return np.empty((0, 4))
+
 
 BatchFunction = Callable[[Floats], tuple[ArrayLike, ArrayLike]]
 

@@ -1,6 +1,5 @@
 """Task IDs: registering them, and turning them into specs and tasks."""
 
-import importlib
 import re
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
@@ -11,6 +10,7 @@ import gymnasium
 from uqdbench.core.errors import InputError, UnknownNameError, unknown_name
 from uqdbench.core.grid import Cells
 from uqdbench.core.settings import parse_label
+from uqdbench.core.user_files import import_place
 from uqdbench.tasks.environment import BatchFunction, Environment, FunctionEnvironment
 from uqdbench.tasks.spec import TaskSpec, variant
 from uqdbench.tasks.stock import STOCK_TASKS
@@ -88,17 +88,15 @@ def _add(new: TaskSpec) -> None:
 def spec(task_id: str, **settings: Any) -> TaskSpec:
     """The spec behind an ID, or the variant of it that has these settings.
 
-    `module:Name-v0` imports the module first. A variant's own ID, `Name-v0[sigma=0.3]`, works too.
+    `module:Name-v0` and `file.py:Name-v0` import that first. A variant's own ID, such as
+    `Name-v0[sigma=0.3]`, works too.
     """
     if not isinstance(task_id, str):
         raise InputError(f"A task's ID is a string such as 'RedundantArm-v0', not {task_id!r}.")
     qualified, spelled = parse_label(task_id)
     module, _, name = qualified.rpartition(":")
     if module:
-        try:
-            importlib.import_module(module)
-        except ModuleNotFoundError as error:
-            raise InputError(f"Cannot import {module!r} for the task {name}: {error}.") from None
+        import_place(module)
     if name not in _specs:
         raise _unknown_task(name)
     return variant(_specs[name], spelled | settings)

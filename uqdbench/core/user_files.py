@@ -11,6 +11,16 @@ from uqdbench.core.errors import InputError
 MODULE_PREFIX = "_uqdbench_file_"
 
 
+def import_place(place: str) -> ModuleType:
+    """What stands before the colon in `file.py:Name` or `module:Name`."""
+    if place.endswith(".py"):
+        return import_file(place)
+    try:
+        return importlib.import_module(place)
+    except (ModuleNotFoundError, TypeError, ValueError) as error:
+        raise InputError(f"Cannot import {place!r}: {error}.") from None
+
+
 def import_file(name: str | Path) -> ModuleType:
     """The file as a module. Like a script, it can import the files beside it."""
     path = Path(name).expanduser().resolve()

@@ -1,0 +1,3 @@
+from uqdbench.cli import main
+
+main()

@@ -1,0 +1,160 @@
+"""A suite taken apart into single runs, and the row that each run leaves."""
+
+import functools
+import hashlib
+import importlib.util
+import platform
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+
+import uqdbench
+from uqdbench.boards.records import FORMAT, Record, RunKey, checksum, saved_arrays
+from uqdbench.boards.sources import Source, digest_of, send_by_value
+from uqdbench.boards.suite import Suite
+from uqdbench.core.errors import InputError
+from uqdbench.core.settings import Settings, check_keywords
+from uqdbench.evaluation.runner import Result, run
+from uqdbench.evaluation.scores import SCORE_NAMES
+from uqdbench.search.catalogue import resolve
+from uqdbench.tasks.registry import spec
+from uqdbench.tasks.spec import TaskSpec
+from uqdbench.tasks.stock import STOCK_TASKS
+from uqdbench.tasks.task import Task
+
+#: Raise this when a change outside baselines/ alters results: every stored run is then out of date.
+REVISION = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    suite: str
+    task: TaskSpec
+    label: str
+    source: Source
+    settings: Mapping[str, Any]
+    budget: int
+    checkpoints: int | None
+    stop_when_solved: bool
+    measure: Callable[[Result], Mapping[str, Any]] | None
+    #: Packages besides NumPy and numba that the result depends on.
+    requires: tuple[str, ...]
+    #: A digest of all that decides the result, but the seed.
+    fingerprint: str
+    seed: int
+
+    def __str__(self) -> str:
+        return f"{self.label} on {self.task.id}, seed {self.seed}"
+
+    @property
+    def key(self) -> RunKey:
+        return RunKey(self.task.id, self.label, self.seed, self.fingerprint)
+
+    def result(self) -> Result:
+        return run(
+            self.source.load(),
+            Task(self.task, self.seed),
+            budget=self.budget,
+            checkpoints=self.checkpoints,
+            stop_when_solved=self.stop_when_solved,
+            **self.settings,
+        )
+
+    def execute(self) -> Record:
+        result = self.result()
+        row: dict[str, Any] = {"task": self.task.id, "algorithm": self.label, "seed": self.seed}
+        row |= {"evaluations": result.evaluations, **asdict(result.scores)}
+        if self.task.solved_fitness is not None:
+            row["solved"] = int(result.evaluations_to_solve is not None)
+            row["evaluations_to_solve"] = result.evaluations_to_solve
+        row |= Settings(self.measure(result)) if self.measure else {}
+        row |= {
+            "headline": self.task.headline,
+            "suite": self.suite,
+            "budget": self.budget,
+            "source": self.source.reference,
+            "settings": _without_addresses(self.settings),
+            "fingerprint": self.fingerprint,
+            "version": uqdbench.__version__,
+            "platform": platform_name(self.requires),
+            "format": FORMAT,
+        }
+        row["checksum"] = checksum(row)
+        history = [
+            {"evaluations": spent} | {name: getattr(scores, name) for name in SCORE_NAMES}
+            for spent, scores in result.checkpoints
+        ]
+        return Record(row, history, saved_arrays(result.archives))
+
+
+def jobs_of(suite: Suite, seeds: Iterable[int] | None = None) -> list[Job]:
+    """Every run of a suite. A wrong name or setting is raised here, before any run starts."""
+    chosen = None if seeds is None else list(seeds)
+    send_by_value(suite.measure)
+    jobs = []
+    for entry in suite.entries:
+        cls, source = resolve(entry.algorithm), Source.of(entry.algorithm)
+        check_keywords(entry.label.partition("[")[0], cls, entry.settings, skip=2)
+        for task in map(spec, suite.tasks_of(entry)):
+            terms: dict[str, Any] = {
+                "settings": entry.settings,
+                "budget": entry.budget or suite.budget or task.budget,
+                "checkpoints": suite.checkpoints,
+                "stop_when_solved": suite.stop_when_solved,
+            }
+            codes = [suite.measure, *entry.settings.values()]
+            decisive = [REVISION, suite.name, source.digest, _task_digest(task), terms]
+            decisive += _code_digests(codes)
+            fingerprint = hashlib.sha256(_without_addresses(decisive).encode()).hexdigest()[:16]
+            jobs += [
+                Job(
+                    suite=suite.name,
+                    task=task,
+                    label=entry.label,
+                    source=source,
+                    measure=suite.measure,
+                    requires=tuple(getattr(cls, "requires", ())),
+                    fingerprint=fingerprint,
+                    seed=seed,
+                    **terms,
+                )
+                for seed in chosen or entry.seeds or suite.seeds
+            ]
+    return jobs
+
+
+def require_packages(jobs: Iterable[Job]) -> None:
+    for label, package in {(job.label, package) for job in jobs for package in job.requires}:
+        if importlib.util.find_spec(package) is None:
+            raise InputError(f"{label} needs the package {package!r}: pip install {package}")
+
+
+def _task_digest(task: TaskSpec) -> Any:
+    if task in STOCK_TASKS:
+        return task.id  # Whose version stands for its definition.
+    parts = [type(task.environment), *vars(task.environment).values()]
+    for each in task.uncertainty:
+        parts += [type(each.noise), *each.parameters.values()]
+    return task, _code_digests(parts)
+
+
+def _code_digests(values: Iterable[Any]) -> list[str]:
+    codes = [each for each in values if callable(each)]
+    for each in codes:
+        send_by_value(each)
+    return [digest_of(each) for each in codes]
+
+
+def _without_addresses(value: Any) -> str:
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
+
+
+@functools.cache
+def platform_name(requires: tuple[str, ...] = ()) -> str:
+    """What can change the last bits of a result."""
+    from llvmlite.binding import get_host_cpu_name
+
+    packages = [f"{name}-{version(name)}" for name in ("numpy", "numba", "scipy", *requires)]
+    return " ".join([platform.system(), platform.machine(), get_host_cpu_name(), *packages])

@@ -1,0 +1,83 @@
+"""Keeping a published leaderboard up to date."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from uqdbench.boards.board import Board, Rules
+from uqdbench.boards.files import write_text
+from uqdbench.boards.jobs import Job, jobs_of
+from uqdbench.boards.records import Record, RunKey
+from uqdbench.boards.store import Store, carry_out
+from uqdbench.boards.suite import Suite
+from uqdbench.boards.tables import LEGEND, as_markdown, tables_of
+from uqdbench.boards.workers import Workers
+from uqdbench.core.folders import shipped
+
+
+def published(suite: str, root: Path | None = None) -> Board | None:
+    """The leaderboard that ships with uqdbench for this suite, if there is one."""
+    root = shipped("leaderboards") if root is None else root
+    names = {path.parent.name for path in root.glob("*/runs.csv")}
+    return Board.read(root / suite) if suite in names else None
+
+
+def update(
+    suite: Suite, root: Path, workers: Workers, *, progress: bool = True
+) -> tuple[Board, int]:
+    """Run what `root/<suite>` lacks or holds out of date. Returns the board and how many ran."""
+    folder, jobs = root / suite.name, jobs_of(suite)
+    before = published(suite.name, root)
+    good = {each.key: each for each in before.records() if _whole(each)} if before else {}
+    # Finished runs wait outside the published folder, so that an interruption loses none.
+    pending = Store(root.parent / "results" / "unpublished" / suite.name)
+    waiting = pending.missing(job for job in jobs if job.key not in good)
+    failures = carry_out(waiting, workers, pending.put_scores, progress=progress)
+
+    board = Board.of(Rules.of(suite), _records(jobs, good, pending))
+    if not failures:
+        changed = before is None or before.texts() != board.texts()
+        _write_figures(suite, jobs, board, folder, again=changed)
+        write_text(folder / "README.md", page(suite, board))
+        board.write(folder)
+        shutil.rmtree(pending.folder, ignore_errors=True)
+    return replace(board, failures=tuple(failures)), len(waiting)
+
+
+def _whole(record: Record) -> bool:
+    curve = record.history
+    return record.intact and bool(curve) and curve[-1]["evaluations"] == record.row["evaluations"]
+
+
+def _records(jobs: list[Job], good: dict[RunKey, Record], pending: Store) -> list[Record]:
+    found = (good.get(job.key) or pending.get(job.key) for job in jobs)
+    return [record for record in found if record]
+
+
+def _write_figures(suite: Suite, jobs: list[Job], board: Board, folder: Path, again: bool) -> None:
+    """Only when the numbers changed, since another matplotlib would draw other bytes."""
+    from uqdbench.boards.figures import plot_archives, plot_curves, save
+
+    if _has_curves(board) and (again or not (folder / "curves.png").exists()):
+        save(plot_curves(board), folder / "curves.png")
+    if suite.showcase and (again or not (folder / "archives.png").exists()):
+        job = next(job for job in jobs if job.key[:2] == suite.showcase)
+        save(plot_archives({job.label: job.result()}), folder / "archives.png")
+
+
+def _has_curves(board: Board) -> bool:
+    return len(board.history) > len(board.runs)
+
+
+def page(suite: Suite, board: Board) -> str:
+    parts = [
+        f"# {as_markdown(suite.name)}",
+        as_markdown(suite.description),
+        f"`uqdbench leaderboard {suite.name}` writes this page from [runs.csv](runs.csv). {LEGEND}",
+        *(table.markdown() for table in tables_of(board)),
+    ]
+    if _has_curves(board):
+        parts.append("## Curves\n\n![Median and quartiles against evaluations](curves.png)")
+    if suite.showcase:
+        parts.append("## One run\n\n![An illusory archive and its correction](archives.png)")
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,36 @@
+"""The suites that ship with uqdbench."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from types import MappingProxyType
+
+from uqdbench.boards.arm_suites import UQD_2023
+from uqdbench.boards.suite import Entry, Suite
+from uqdbench.core.errors import unknown_name
+from uqdbench.search.catalogue import algorithms, baseline_names
+
+_DECLARED = (UQD_2023,)
+
+
+def _with_submissions(suite: Suite) -> Suite:
+    """A file in baselines/ that no suite lists is a submission.
+
+    It enters the suites that its class names in `suites`, and all of them if it names none.
+    """
+    listed = {entry.algorithm for each in _DECLARED for entry in each.entries}
+    submitted = [
+        Entry(name)
+        for name in baseline_names()
+        if name not in listed and suite.name in getattr(algorithms[name], "suites", [suite.name])
+    ]
+    return replace(suite, entries=(*suite.entries, *submitted)) if submitted else suite
+
+
+#: Every stock suite, by name.
+suites: Mapping[str, Suite] = MappingProxyType({s.name: _with_submissions(s) for s in _DECLARED})
+
+
+def stock_suite(name: str) -> Suite:
+    if name not in suites:
+        raise unknown_name("suite", name, suites)
+    return suites[name]

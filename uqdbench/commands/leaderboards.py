@@ -1,0 +1,65 @@
+"""`uqdbench leaderboard` and `uqdbench verify`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from uqdbench.boards.jobs import Job
+from uqdbench.boards.publish import update
+from uqdbench.boards.stock import stock_suite, suites
+from uqdbench.boards.suite import Suite
+from uqdbench.boards.verify import verify
+from uqdbench.boards.workers import Workers
+from uqdbench.commands.run import find_suite, show_failures
+from uqdbench.core.errors import InputError, unknown_name
+from uqdbench.core.folders import PACKAGE, is_checkout, shipped
+
+
+def _suites(name: str | None) -> list[Suite]:
+    return list(suites.values()) if name is None else [find_suite(name) or stock_suite(name)]
+
+
+def update_all(name: str | None, root: Path | None, workers: Workers) -> bool:
+    if root is None and not is_checkout(PACKAGE.parent):
+        raise InputError("Run this in a checkout of uqdbench, or name a folder with --dir.")
+    succeeded = True
+    for suite in _suites(name):
+        board, ran = update(suite, root or shipped("leaderboards"), workers)
+        show_failures(board.failures)
+        state = "is left as it was" if board.failures else "is up to date"
+        print(f"{suite.name} {state}: {ran} runs made now, {len(board.runs)} in all.")
+        succeeded &= not board.failures
+    return succeeded
+
+
+def verify_all(
+    name: str | None,
+    root: Path | None,
+    workers: Workers,
+    *,
+    labels: Sequence[str],
+    tasks: Sequence[str],
+    seeds: int | None,
+) -> bool:
+    chosen = _suites(name)
+    known_labels = sorted({entry.label for suite in chosen for entry in suite.entries})
+    known_tasks = sorted({task for suite in chosen for task in suite.tasks})
+    for kind, given, known in (("entry", labels, known_labels), ("task", tasks, known_tasks)):
+        for each in set(given) - set(known):
+            raise unknown_name(kind, each, known)
+
+    def replay(job: Job) -> bool:
+        listed = job.label in (labels or known_labels) and job.task.id in (tasks or known_tasks)
+        return listed and (seeds is None or job.seed < seeds)
+
+    passed = True
+    for suite in chosen:
+        verdict = verify(suite, root or shipped("leaderboards"), workers, replay)
+        for problem in verdict.problems:
+            print(f"{suite.name}: {problem}", file=sys.stderr)
+        print(
+            f"{suite.name}: {verdict.exact} runs replayed exactly, {verdict.close} within the "
+            f"seeds' spread, {len(verdict.problems)} problems."
+        )
+        passed &= not verdict.problems
+    return passed
