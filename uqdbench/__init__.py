@@ -3,16 +3,22 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from uqdbench.core.checks import Count, Floats, Fraction, NonNegative
+from uqdbench.core.checks import Count, Floats, Fraction, Integers, NonNegative
 from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
+from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.correction import Archives, correct
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import Scores, score
 from uqdbench.evaluation.session import problem_of
+from uqdbench.interop.ribs import RibsAlgorithm
 from uqdbench.search.algorithm import Algorithm, Elites, Problem
 from uqdbench.search.catalogue import algorithms
+from uqdbench.search.clouds import mean_pairwise_distance, modal_descriptor
+from uqdbench.search.deep_algorithm import DeepAlgorithm
+from uqdbench.search.deep_archive import DeepArchive
+from uqdbench.search.entries import Entries
 from uqdbench.search.grid_archive import GridArchive
 from uqdbench.search.variation import gaussian_mutation, iso_line_dd, uniform_solutions
 from uqdbench.tasks.distributions import Distribution, distributions
@@ -67,8 +73,11 @@ __all__ = [
     "Cells",
     "Count",
     "Criterion",
+    "DeepAlgorithm",
+    "DeepArchive",
     "Distribution",
     "Elites",
+    "Entries",
     "Entry",
     "Environment",
     "Floats",
@@ -76,21 +85,26 @@ __all__ = [
     "Grid",
     "GridArchive",
     "InputError",
+    "Integers",
     "NonNegative",
     "Problem",
     "Result",
+    "RibsAlgorithm",
     "Scores",
     "Suite",
     "Task",
     "TaskSpec",
     "Uncertainty",
     "algorithms",
+    "best_known",
     "correct",
     "distributions",
     "gaussian_mutation",
     "iso_line_dd",
     "leaderboard",
     "make",
+    "mean_pairwise_distance",
+    "modal_descriptor",
     "plot_archives",
     "plot_curves",
     "plot_variance",

@@ -134,6 +134,15 @@ def verify(
     raise typer.Exit(0 if passed else 1)
 
 
+@app.command("best-known")
+def best_known() -> None:
+    """Make the best-known archives in leaderboards/ again. It takes a few minutes."""
+    _use_this_checkout()
+    from uqdbench.commands.leaderboards import make_best_known
+
+    make_best_known()
+
+
 def _pairs(pairs: Texts) -> dict[str, Any]:
     """KEY=VALUE, where the value is a Python literal, true or false, or else text."""
     settings = {}

@@ -134,7 +134,8 @@ class Board:
             stored = json.loads((folder / "suite.json").read_bytes())
             require_known_format(stored.pop("format"), folder / "suite.json")
             stored["ranking"] = [Criterion(**each) for each in stored["ranking"]]
-            rules = Rules(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+            lists = {key: tuple(stored[key]) for key in ("tasks", "ranking", "columns")}
+            rules = Rules(**stored | lists)
             runs, history = (_read_csv(folder / name) for name in ("runs.csv", "history.csv"))
             for found in runs["format"].unique() if len(runs) else ():
                 require_known_format(found, folder / "runs.csv")

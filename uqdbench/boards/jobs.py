@@ -16,6 +16,7 @@ from uqdbench.boards.sources import Source, digest_of, send_by_value
 from uqdbench.boards.suite import Suite
 from uqdbench.core.errors import InputError
 from uqdbench.core.settings import Settings, check_keywords
+from uqdbench.evaluation.best_known import best_known_digest
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import SCORE_NAMES
 from uqdbench.search.catalogue import resolve
@@ -133,7 +134,7 @@ def require_packages(jobs: Iterable[Job]) -> None:
 
 def _task_digest(task: TaskSpec) -> Any:
     if task in STOCK_TASKS:
-        return task.id  # Whose version stands for its definition.
+        return task.id, best_known_digest(task)  # The ID's version stands for the definition.
     parts = [type(task.environment), *vars(task.environment).values()]
     for each in task.uncertainty:
         parts += [type(each.noise), *each.parameters.values()]

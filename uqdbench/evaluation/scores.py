@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from uqdbench.core.checks import Floats
+from uqdbench.evaluation.best_known import best_known, has_best_known
 from uqdbench.evaluation.correction import Archives, correct
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
@@ -73,6 +74,11 @@ def scores_of(archives: Archives) -> Scores:
         optional["placement_accuracy"] = in_place / max(len(illusory), 1)
         if believed or not qd_score:
             optional["qd_score_loss"] = 1 - qd_score / believed if believed else 0.0
+    if has_best_known(spec):
+        best, reached = worth_by_cell(best_known(archives.task)), worth_by_cell(archives)
+        optional["optimality_gap"] = float(1 - reached.sum() / best.sum())
+        best, reached = (_quality_by_cell(each) for each in (best_known(archives.task), archives))
+        optional["global_reliability"] = float((reached[best > 0] / best[best > 0]).mean())
     return Scores(
         corrected_coverage=len(corrected) / spec.grid.size,
         corrected_qd_score=qd_score,
@@ -83,6 +89,23 @@ def scores_of(archives: Archives) -> Scores:
         correction=archives.correction,
         **optional,
     )
+
+
+def worth_by_cell(archives: Archives) -> Floats:
+    """What each cell of the grid adds to the headline score."""
+    if archives.task.spec.headline == "corrected_qd_score":
+        return _quality_by_cell(archives)
+    return _by_cell(archives, reproducibility(archives.task, archives.corrected.variance))
+
+
+def _quality_by_cell(archives: Archives) -> Floats:
+    return _by_cell(archives, quality(archives.task.spec, archives.corrected.fitness))
+
+
+def _by_cell(archives: Archives, values: Floats) -> Floats:
+    spread_out = np.zeros(archives.task.spec.grid.size)
+    spread_out[archives.corrected.cells] = values
+    return spread_out
 
 
 def quality(spec: TaskSpec, fitness: Floats) -> Floats:

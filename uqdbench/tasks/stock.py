@@ -17,6 +17,7 @@ def _redundant_arm(
     *uncertainty: Uncertainty,
     reference_variance: float | None = None,
     fitness: str = "angle_variance",
+    best_known: str = "even-angles",
 ) -> TaskSpec:
     return TaskSpec(
         id=f"RedundantArm-{name}-v0" if name else "RedundantArm-v0",
@@ -25,6 +26,7 @@ def _redundant_arm(
         budget=2000 * 128 * 30,
         uncertainty=uncertainty,
         reference_variance=reference_variance,
+        best_known=best_known,
         description=description,
     )
 
@@ -64,6 +66,7 @@ STOCK_TASKS = (
         "Does the search prefer the steadier of two kinds of solution?",
         Uncertainty("descriptor", "two_variance", {"sigma1": 0.01, "sigma2": 0.1}),
         reference_variance=2 * 0.1**2,
+        best_known="steady-sign",
         fitness="zero",
     ),
     _redundant_arm(
@@ -78,6 +81,7 @@ STOCK_TASKS = (
         "Does the search find postures in which a shaky joint does no harm?",
         Uncertainty("phenotype", "gaussian", {"sigma": _JOINT_SIGMA, "axes": (-2,)}),
         reference_variance=(1 - math.exp(-(_JOINT_SIGMA**2))) / 64,
+        best_known="short-tail",
         fitness="zero",
     ),
 )

@@ -1,0 +1,27 @@
+"""CMA-MAE: Fontaine and Nikolaidis (2023), "Covariance Matrix Adaptation MAP-Annealing". It runs
+in pyribs.
+
+It departs from the paper as `cma-me` does. The thresholds start at the task's lowest fitness.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from uqdbench.baselines.cma_me import CmaMe
+
+from uqdbench import Fraction
+
+
+@dataclass(kw_only=True, eq=False)
+class CmaMae(CmaMe):
+    """CMA-ME whose cells raise their thresholds slowly, so that a search stays to optimise."""
+
+    learning_rate: Fraction = 0.01
+
+    def make_scheduler(self) -> Any:
+        from ribs.schedulers import Scheduler
+
+        lowest = self.problem.fitness_bounds[0]
+        soft = self.grid_archive(learning_rate=self.learning_rate, threshold_min=lowest)
+        rules = {"ranker": "imp", "selection_rule": "mu", "restart_rule": "basic"}
+        return Scheduler(soft, self.make_emitters(soft, rules), result_archive=self.grid_archive())

@@ -1,0 +1,113 @@
+"""Solutions together with running estimates from the samples they have had."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from uqdbench.core.checks import Floats, as_floats
+from uqdbench.core.compiled import kernel
+from uqdbench.core.errors import InputError
+from uqdbench.core.estimates import sample_mean
+
+# A row holds the sample count, the mean fitness, the mean descriptor, the descriptor's summed
+# squared deviations, and the genes.
+_MEANS = 2
+
+
+class Entries:
+    """A batch that can be indexed like an array, and joined with `+`.
+
+    children = Entries.of(solutions, fitness, descriptors)  # From raw samples.
+    children = children.updated(more_fitness, more_descriptors)
+    """
+
+    def __init__(self, rows: Floats, dimensions: int) -> None:
+        self.rows = rows
+        self.dimensions = dimensions
+
+    @classmethod
+    def empty(cls, genes: int, dimensions: int) -> "Entries":
+        return cls(np.empty((0, _MEANS + 2 * dimensions + genes)), dimensions)
+
+    @classmethod
+    def of(cls, solutions: ArrayLike, fitness: ArrayLike, descriptors: ArrayLike) -> "Entries":
+        """From solutions (n, genes) and their samples, (n, samples) and (n, samples, d)."""
+        solutions = as_floats("solutions", solutions, (None, None))
+        fitness, descriptors = _as_samples(fitness, descriptors, len(solutions), None)
+        rows = _unsampled(solutions, _MEANS + 2 * descriptors.shape[2])
+        return cls(_absorb(rows, fitness, descriptors), descriptors.shape[2])
+
+    def updated(self, fitness: ArrayLike, descriptors: ArrayLike) -> "Entries":
+        """The same solutions, with further samples taken into their estimates."""
+        fitness, descriptors = _as_samples(fitness, descriptors, len(self), self.dimensions)
+        return Entries(_absorb(self.rows.copy(), fitness, descriptors), self.dimensions)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: Any) -> "Entries":
+        chosen = np.atleast_1d(np.arange(len(self))[which])
+        return Entries(self.rows.take(chosen, axis=0), self.dimensions)
+
+    def __add__(self, other: "Entries") -> "Entries":
+        return Entries(np.concatenate([self.rows, other.rows]), self.dimensions)
+
+    @property
+    def samples(self) -> Floats:
+        """How many samples each has had."""
+        return self.rows[:, 0]
+
+    @property
+    def fitness(self) -> Floats:
+        return self.rows[:, 1]
+
+    @property
+    def descriptors(self) -> Floats:
+        return self.rows[:, _MEANS : _MEANS + self.dimensions]
+
+    @property
+    def spread(self) -> Floats:
+        """The standard deviation of the descriptor samples, averaged over axes; 0 for one."""
+        squares = self.rows[:, _MEANS + self.dimensions : _MEANS + 2 * self.dimensions]
+        return sample_mean(np.sqrt(squares)) / np.sqrt(np.maximum(self.samples - 1, 1))
+
+    @property
+    def solutions(self) -> Floats:
+        return self.rows[:, _MEANS + 2 * self.dimensions :]
+
+
+def _as_samples(
+    fitness: ArrayLike, descriptors: ArrayLike, count: int, dimensions: int | None
+) -> tuple[Floats, Floats]:
+    fitness = as_floats("fitness", fitness, (count, None))
+    if count and not fitness.shape[1]:
+        raise InputError("fitness must hold at least one sample of each solution.")
+    return fitness, as_floats("descriptors", descriptors, (*fitness.shape, dimensions))
+
+
+@kernel
+def _unsampled(solutions: Floats, estimates: int) -> Floats:
+    rows = np.zeros((len(solutions), estimates + solutions.shape[1]))
+    for i in range(len(solutions)):
+        row = rows[i, estimates:]
+        for gene in range(len(row)):
+            row[gene] = solutions[i, gene]
+    return rows
+
+
+@kernel
+def _absorb(rows: Floats, fitness: Floats, descriptors: Floats) -> Floats:
+    """Welford's update, in place. Equal samples leave a mean exact and the spread at 0."""
+    count, samples, dimensions = descriptors.shape
+    for sample in range(samples):
+        for i in range(count):
+            rows[i, 0] += 1.0
+            weight = 1.0 / rows[i, 0]
+            rows[i, 1] += (fitness[i, sample] - rows[i, 1]) * weight
+            for axis in range(dimensions):
+                value = descriptors[i, sample, axis]
+                before = value - rows[i, _MEANS + axis]
+                rows[i, _MEANS + axis] += before * weight
+                rows[i, _MEANS + dimensions + axis] += before * before * (1.0 - weight)
+    return rows
