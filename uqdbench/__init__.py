@@ -8,11 +8,14 @@ from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.evaluation.best_known import best_known
+from uqdbench.evaluation.contract import check
 from uqdbench.evaluation.correction import Archives, correct
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import Scores, score
 from uqdbench.evaluation.session import problem_of
+from uqdbench.interop.qdax import QdaxAlgorithm, qdax_scoring_function
 from uqdbench.interop.ribs import RibsAlgorithm
+from uqdbench.interop.saved import load_archive
 from uqdbench.search.algorithm import Algorithm, Elites, Problem
 from uqdbench.search.catalogue import algorithms
 from uqdbench.search.clouds import mean_pairwise_distance, modal_descriptor
@@ -31,9 +34,10 @@ from uqdbench.tasks.uncertainty import Uncertainty
 if TYPE_CHECKING:
     from uqdbench.boards.board import Board
     from uqdbench.boards.experiment import run_suite
-    from uqdbench.boards.figures import plot_archives, plot_curves, plot_variance
+    from uqdbench.boards.figures import plot_archives, plot_curves, plot_loss, plot_variance
     from uqdbench.boards.publish import published
     from uqdbench.boards.ranking import leaderboard
+    from uqdbench.boards.report import write_report
     from uqdbench.boards.stock import suites
     from uqdbench.boards.suite import Criterion, Entry, Suite
 
@@ -48,10 +52,12 @@ _ON_DEMAND = {
     "leaderboard": "boards.ranking",
     "plot_archives": "boards.figures",
     "plot_curves": "boards.figures",
+    "plot_loss": "boards.figures",
     "plot_variance": "boards.figures",
     "published": "boards.publish",
     "run_suite": "boards.experiment",
     "suites": "boards.stock",
+    "write_report": "boards.report",
 }
 
 
@@ -88,6 +94,7 @@ __all__ = [
     "Integers",
     "NonNegative",
     "Problem",
+    "QdaxAlgorithm",
     "Result",
     "RibsAlgorithm",
     "Scores",
@@ -97,19 +104,23 @@ __all__ = [
     "Uncertainty",
     "algorithms",
     "best_known",
+    "check",
     "correct",
     "distributions",
     "gaussian_mutation",
     "iso_line_dd",
     "leaderboard",
+    "load_archive",
     "make",
     "mean_pairwise_distance",
     "modal_descriptor",
     "plot_archives",
     "plot_curves",
+    "plot_loss",
     "plot_variance",
     "problem_of",
     "published",
+    "qdax_scoring_function",
     "register",
     "registry",
     "run",
@@ -121,4 +132,5 @@ __all__ = [
     "spread",
     "suites",
     "uniform_solutions",
+    "write_report",
 ]

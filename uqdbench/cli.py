@@ -96,6 +96,54 @@ def run(
 
 
 @app.command()
+def score(
+    file: Path,
+    task: Annotated[str, _option("--task", "ID", "The task to score it on.")],
+    task_settings: TaskSet = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    plot: Annotated[Path | None, _option("--plot", "FILE", "Draw the archives here.")] = None,
+    clip: Annotated[bool, typer.Option("--clip", help="Clip genes to [0, 1].")] = False,
+    solutions_only: Annotated[
+        bool, typer.Option("--solutions-only", help="Ignore the stored fitness and descriptors.")
+    ] = False,
+    reevaluations: Annotated[
+        int | None, _option("--reevaluations", "N", "Estimate from N samples, not exactly.")
+    ] = None,
+    reduce: Annotated[str, _option("--reduce", "mean|median", "Of those samples.")] = "mean",
+) -> None:
+    """Score an archive saved by pyribs, QDax, pymap_elites or uqdbench."""
+    from uqdbench import correct, load_archive, make
+    from uqdbench.commands.score import show_scores
+
+    chosen = make(task, **_pairs(task_settings))
+    saved = load_archive(file, chosen, clip=clip, solutions_only=solutions_only)
+    archives = correct(chosen, *saved, reevaluations=reevaluations, reduce=reduce)
+    show_scores(archives, as_json=as_json, plot=plot)
+
+
+@app.command()
+def check(
+    algorithm: Annotated[str, typer.Argument(metavar="FILE.py:CLASS")],
+    settings: Set = None,
+    task: Annotated[str | None, _option("--task", "ID", "Check on this task alone.")] = None,
+) -> None:
+    """Hold an algorithm to the interface, and say what to mend."""
+    from uqdbench.evaluation.contract import check as findings_of
+
+    findings = findings_of(algorithm, task, **_pairs(settings))
+    print(*findings, sep="\n")
+    raise typer.Exit(0 if all(findings) else 1)
+
+
+@app.command()
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write DIR/index.html: one page, which needs no network, of the results in DIR."""
+    from uqdbench.boards.report import write_report
+
+    print(f"Wrote {write_report(folder)}.")
+
+
+@app.command()
 def leaderboard(
     suite: SuiteName = None,
     root: Root = None,

@@ -26,8 +26,10 @@ from uqdbench.core.checks import Floats, Integers
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.grid import Grid
 from uqdbench.core.settings import label
+from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.correction import Archive, Archives
 from uqdbench.evaluation.runner import Result
+from uqdbench.evaluation.scores import worth_by_cell
 from uqdbench.tasks.spec import TaskSpec
 
 EMPTY_CELL = "#ececec"
@@ -119,6 +121,24 @@ def plot_variance(source: Result | Archives | Mapping[str, Result | Archives]) -
     return figure
 
 
+def plot_loss(source: Result | Archives) -> Figure:
+    """How much less each cell adds to the headline score than in the best-known archive."""
+    archives = archives_of(source)
+    spec, best = archives.task.spec, best_known(archives.task)
+    loss = worth_by_cell(best) - worth_by_cell(archives)
+    filled = archives.corrected.cells
+    missed = np.setdiff1d(best.corrected.cells, filled)
+    scale = Normalize(0, max(colour_scale([loss[filled]]).vmax or 0, 1e-6))
+    with styled():
+        figure, ((ax,),) = panels(1, 1, extra_width=1.4)
+        draw_cells(ax, spec, missed, np.ones(len(missed)), Normalize(0, 1), "Greys")
+        image = draw_cells(ax, spec, filled, loss[filled], scale, "YlOrRd")
+        figure.colorbar(image, ax=ax, label=f"{heading(spec.headline)} lost", extend="max")
+        ax.set_title(f"{len(missed):,} reachable cells are empty (black)")
+        figure.suptitle(spec.id)
+    return figure
+
+
 def colour_scale(values: Sequence[Floats]) -> Normalize:
     """A scale that a few extreme cells do not wash out."""
     pooled = np.concatenate(values)
@@ -158,6 +178,7 @@ def frame(ax: Axes, spec: TaskSpec) -> None:
     scenery = spec.environment.scenery()
     ax.add_collection(LineCollection(list(scenery.reshape(-1, 2, 2)), colors="black"))
     ax.set(xlim=across, ylim=up, aspect="equal" if len(scenery) or across == up else "auto")
+    ax.yaxis.set_inverted(spec.environment.y_points_down)
 
 
 def plot_curves(source: Board | Result | Sequence[Result], score: str = "headline") -> Figure:

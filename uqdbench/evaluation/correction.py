@@ -1,6 +1,7 @@
 """The two archives behind every score: what is believed, and what is really there."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from uqdbench.core.checks import Floats, Integers, as_floats
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Cells
+from uqdbench.interop.live import live_elites
 from uqdbench.search.grid_archive import GridArchive
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.registry import as_task
@@ -48,7 +50,7 @@ class Archives:
 
 def correct(
     task: str | Task,
-    solutions: ArrayLike,
+    solutions: Any,
     fitness: ArrayLike | None = None,
     descriptors: ArrayLike | None = None,
     *,
@@ -59,6 +61,8 @@ def correct(
     """Place solutions by what is believed of them, then those that remain by their expectation."""
     task = as_task(task)
     grid = task.spec.grid
+    if fitness is None and descriptors is None and (elites := live_elites(solutions, task)):
+        solutions, fitness, descriptors = elites
     entrants = task.clipped(solutions)
     illusory = None
     if fitness is not None and descriptors is not None:

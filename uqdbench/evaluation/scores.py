@@ -1,6 +1,7 @@
 """The scores of an archive. docs/scores.md defines each."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,7 +37,7 @@ SCORE_NAMES = tuple(each.name for each in fields(Scores) if each.name != "correc
 
 def score(
     task: str | Task,
-    solutions: ArrayLike,
+    solutions: Any,
     fitness: ArrayLike | None = None,
     descriptors: ArrayLike | None = None,
     *,
@@ -46,6 +47,7 @@ def score(
 ) -> Scores:
     """Score solutions, with the fitness and descriptors that their algorithm believes they have.
 
+    `solutions` may also be a whole archive: ours, pyribs' or QDax's.
     The correction is exact where the task has a closed form. The other options are those of
     `Task.expected`.
     """
@@ -122,3 +124,9 @@ def reproducibility(task: Task, variance: Floats) -> Floats:
     steadiness = 1 - variance / reference
     # A variance that differs from the reference by rounding alone earns nothing.
     return np.where(steadiness > 1e-12, steadiness, 0.0)
+
+
+def reproducibility_tells(task: Task) -> bool:
+    """False where all solutions have the same variance, so that the score says nothing new."""
+    probes = np.random.default_rng(0).random((64, task.spec.environment.genes))
+    return not task.exact or bool(np.ptp(task.expected(probes).variance) > 0)

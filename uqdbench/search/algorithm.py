@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,10 @@ class Elites(NamedTuple):
     solutions: Floats
     fitness: Floats
     descriptors: Floats
+
+    def save(self, path: str | Path) -> None:
+        """Write an .npz file that `uqdbench score` reads."""
+        np.savez(path, **self._asdict())
 
 
 @dataclass(eq=False, repr=False)

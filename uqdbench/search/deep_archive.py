@@ -254,7 +254,9 @@ def _revise(
         if merit[i] > -np.inf:
             for column in range(rows.shape[2]):
                 rows[shelf, order[shelf, rank], column] = revised[i, column]
-    for shelf in np.flatnonzero(touched):
+    for shelf in range(len(counts)):
+        if not touched[shelf]:
+            continue
         for rank in range(1, counts[shelf]):
             _rise(merits, order, shelf, rank)
         while counts[shelf] and merits[shelf, counts[shelf] - 1] == -np.inf:

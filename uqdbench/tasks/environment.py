@@ -58,6 +58,12 @@ class Environment(ABC):
         """How many axes the noise has at `initial_state` and `dynamics`, where they exist."""
         return {}
 
+    #: The values of a setting `fitness`, where published work defines the fitness in several ways.
+    fitness_conventions: ClassVar[tuple[str, ...]] = ()
+
+    #: Whether pictures of the descriptor's plane have y pointing down.
+    y_points_down: ClassVar[bool] = False
+
     #: How far a gene's phenotype moves as the gene goes from 0 to 1, such as 2π radians.
     phenotype_span: ClassVar[float] = 1.0
 

@@ -1,0 +1,133 @@
+"""Holding an algorithm to the interface, in a few rounds of ask and tell."""
+
+import copy
+import pickle
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from uqdbench.core.errors import InputError
+from uqdbench.core.settings import check_keywords
+from uqdbench.evaluation.session import Session, problem_of
+from uqdbench.search.algorithm import Elites
+from uqdbench.search.catalogue import name_of, resolve
+from uqdbench.tasks.registry import as_task, make
+from uqdbench.tasks.task import Task
+from uqdbench.tasks.uncertainty import Uncertainty
+
+_ROUNDS = 4
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One rule, and what to mend if the algorithm breaks it. It is true if the rule holds."""
+
+    rule: str
+    problem: str = ""
+
+    def __bool__(self) -> bool:
+        return not self.problem
+
+    def __str__(self) -> str:
+        return f"ok    {self.rule}" if self else f"FAIL  {self.rule}\n      {self.problem}"
+
+
+def check(algorithm: str | type, task: str | Task | None = None, **settings: Any) -> list[Finding]:
+    """A finding for each rule of the interface: `assert all(uqdbench.check(MyAlgorithm))`."""
+    cls, name = resolve(algorithm), name_of(algorithm)
+    check_keywords(name, cls, settings, skip=2)
+    task = task or getattr(cls, "check_task", None)
+    noises = [
+        Uncertainty(place, "gaussian", {"sigma": 0.02}) for place in ("fitness", "descriptor")
+    ]
+    usual = as_task(task) if task else make("RedundantArm-v0", uncertainty=noises)
+    trial = _Trial(cls, name, settings, usual)
+
+    rules = {
+        "ask, tell and elites have the right shapes and finite values": trial.runs,
+        "the same seed gives the same result": trial.repeats,
+        "another seed gives another result": trial.varies,
+        "calling elites() does not change the search": trial.ignores_checkpoints,
+        "a pickled copy carries on alike": lambda: trial.survives(_pickled),
+        "a deep copy carries on alike": lambda: trial.survives(copy.deepcopy),
+    }
+    if not task:
+        other = make("RedundantArm-v0", joints=5, grid=(7, 13))
+        rules["it takes its sizes from the problem"] = _Trial(cls, name, settings, other).runs
+    findings: list[Finding] = []
+    for rule, test in rules.items():
+        findings.append(Finding(rule, _problem(test)))
+        if not all(findings[:2]):  # The other rules compare runs, which these two must allow.
+            break
+    return findings
+
+
+def _pickled(search: object) -> object:
+    try:
+        return pickle.loads(pickle.dumps(search))
+    except (pickle.PicklingError, TypeError, AttributeError) as error:
+        advice = "Keep lambdas, generators and open files out of its attributes."
+        raise InputError(f"It does not pickle: {error}. {advice}") from None
+
+
+def _problem(test: Callable[[], str]) -> str:
+    try:
+        return test()
+    except InputError as error:
+        return str(error)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [
+            f for f in frames if f.name in ("__init__", "__post_init__", "ask", "tell", "elites")
+        ]
+        frame = (theirs or frames)[-1]
+        place = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
+        return f"{type(error).__name__}: {error} ({place})"
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """Each test returns what to mend, or nothing."""
+
+    cls: type
+    name: str
+    settings: dict[str, Any]
+    task: Task
+
+    def _elites(self, seed: int = 0, between: Callable[[Session], object] = id) -> Elites:
+        search = self.cls(problem_of(self.task), np.random.default_rng(seed), **self.settings)
+        noise = np.random.default_rng(1)
+        session = Session(search, self.name, self.task, self.task.spec.budget, noise)
+        for _ in range(_ROUNDS):
+            if not session.step():
+                break
+            between(session)
+        return copy.deepcopy(session.elites())
+
+    def _alike(self, seed: int = 0, between: Callable[[Session], object] = id) -> bool:
+        return all(map(np.array_equal, self._elites(), self._elites(seed, between)))
+
+    def runs(self) -> str:
+        found = len(self._elites(between=Session.elites).solutions)
+        return "" if found else f"elites() is still empty after {_ROUNDS} rounds."
+
+    def repeats(self) -> str:
+        advice = "Draw all randomness from the rng that the constructor gets, and share no state."
+        return "" if self._alike() else advice
+
+    def varies(self) -> str:
+        return "Seed everything from rng, not from a constant." if self._alike(seed=2) else ""
+
+    def ignores_checkpoints(self) -> str:
+        advice = "elites() must neither change the algorithm's state nor draw from its rng."
+        return "" if self._alike(between=Session.elites) else advice
+
+    def survives(self, duplicate: Callable[[Any], Any]) -> str:
+        def swap(session: Session) -> None:
+            session.search = duplicate(session.search)
+
+        return "" if self._alike(between=swap) else "Keep all state, the rng too, in attributes."

@@ -1,0 +1,160 @@
+"""Archives saved as text: pyribs' CSV, pymap_elites' .dat, and rows of genes alone."""
+
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+
+from uqdbench.core.checks import Floats
+from uqdbench.core.errors import InputError
+
+MAX_BYTES = 2**30
+
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_FIELDS = {
+    "solution": re.compile(r"solutions?[ _-]*(\d+)"),
+    "measures": re.compile(r"(?:measures?|behaviou?r|descriptors?)[ _-]*(\d+)"),
+}
+_FITNESS = ("objective", "fitness")
+
+Row = tuple[int, list[str]]  # A line's number, and its cells.
+
+
+def read_table(path: Path, genes: int, dimensions: int) -> tuple[Floats, ...]:
+    """The solutions, followed by their fitness and descriptors if the file has them."""
+    header, rows = _split(path)
+    width = len(header or rows[0][1])
+    for line, cells in rows:
+        if len(cells) > width or (not header and len(cells) < width):
+            raise InputError(f"line {line} has {len(cells)} values, but the table has {width}.")
+    columns = _named_columns(header) or _columns_by_count(header, width, genes, dimensions)
+    if not header and rows[0][1] == [str(gene) for gene in range(width)] and width > 2:
+        rows = rows[1:]  # The numbered header that pandas gives a plain array.
+    values = _numbers(rows, [index for group in columns for index in group], header)
+    if len(columns) == 1:
+        return (values,)
+    split = len(columns[0])
+    return values[:, :split], values[:, split], values[:, split + 1 :]
+
+
+def _split(path: Path) -> tuple[list[str], list[Row]]:
+    """The header if there is one, and the rows below it. Titles and empty rows are left out."""
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"a text archive may have {MAX_BYTES // 2**30} GiB. Save it as .npz.")
+    # Only names and numbers matter, and those are ASCII in every encoding but the wide ones.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError("it is binary or UTF-16. Save it as CSV in UTF-8.")
+    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if re.search(r"\w", line)]
+    lines = [(n, line) for n, line in lines if not re.match(r"\s*#(?!.*solution.?0)", line)]
+
+    named = (
+        i for i, (_, line) in enumerate(lines) if len(_FIELDS["solution"].findall(line.lower())) > 1
+    )
+    numeric = (i for i, (_, line) in enumerate(lines) if _is_data(line))
+    top = next(named, None)
+    start = next(numeric, None) if top is None else top
+    if start is None:
+        raise InputError("it holds no table of numbers.")
+    separator = next((mark for mark in "\t;|" if mark in lines[start][1]), None)
+    separator = separator or ("," if re.search(r"\D,|,\D|,\d+[.,]", lines[start][1]) else " ")
+
+    def cells(line: str) -> list[str]:
+        parts = (
+            line.split()
+            if separator == " "
+            else next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        )
+        parts = [part.strip().strip('"') for part in parts]
+        while parts and not parts[-1]:
+            parts.pop()
+        return parts
+
+    rows = [(n, cells(line)) for n, line in lines[start + (top is not None) :]]
+    header = [] if top is None else cells(lines[top][1].lower().lstrip("#"))
+    if (
+        top is None
+        and start
+        and len(above := cells(lines[start - 1][1].lower())) == len(rows[0][1])
+    ):
+        header = above
+    # Files joined end to end repeat their header.
+    rows = [
+        row
+        for row in rows
+        if not header or row[1][-1].lower() != header[-1] or _is_data(row[1][-1])
+    ]
+    return header, rows
+
+
+def _is_data(line: str) -> bool:
+    words = re.findall(r'[^\s,;|"]+', line)
+    return 2 * sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words) and (
+        len(words) > 3 or all(_NUMBER.fullmatch(word) for word in words)
+    )
+
+
+def _named_columns(header: list[str]) -> list[list[int]] | None:
+    solution, measures = (_numbered(header, field) for field in _FIELDS)
+    fitness = [index for index, name in enumerate(header) if name in _FITNESS]
+    if not solution:
+        return None
+    if len(fitness) > 1:
+        raise InputError("it has more than one column of fitness.")
+    if bool(fitness) != bool(measures):
+        raise InputError(f"it lacks the column {'measures_0' if fitness else 'objective'}.")
+    return [solution, fitness, measures] if fitness else [solution]
+
+
+def _numbered(header: list[str], field: str) -> list[int]:
+    """The columns field_0, field_1, ... in the order of their numbers, not of their names."""
+    matches = ((_FIELDS[field].fullmatch(name), index) for index, name in enumerate(header))
+    found = sorted((int(match[1]), index) for match, index in matches if match)
+    first = min(found[0][0], 1) if found else 0
+    for expected, (number, _) in enumerate(found, first):
+        if number != expected:
+            fault = (
+                f"{field}_{number} stands twice"
+                if number < expected
+                else f"{field}_{expected} is missing"
+            )
+            raise InputError(f"the column {fault}.")
+    return [index for _, index in found]
+
+
+def _columns_by_count(
+    header: list[str], width: int, genes: int, dimensions: int
+) -> list[list[int]]:
+    row_numbers = int(bool(header) and header[0] in ("", "unnamed: 0"))
+    if width - row_numbers == genes and not set(header).intersection(_FITNESS):
+        return [list(range(row_numbers, width))]
+    first_gene = 1 + 2 * dimensions
+    if not header and width == first_gene + genes:  # Fitness, centroid, descriptor, genes.
+        return [list(range(first_gene, width)), [0], list(range(1 + dimensions, first_gene))]
+    raise InputError(
+        f"it has {width} columns and none is named solution_0. For this task, solutions alone have "
+        f"{genes} columns, and a pymap_elites archive has {first_gene + genes} and no header."
+    )
+
+
+def _numbers(rows: list[Row], columns: list[int], header: list[str]) -> Floats:
+    values = np.empty((len(rows), len(columns)))
+    for row, (line, cells) in enumerate(rows):
+        cells += [""] * (len(header) - len(cells))
+        try:
+            values[row] = [float(cells[index]) for index in columns]
+        except ValueError:
+            values[row] = [_number(cells[index]) for index in columns]
+        if not np.isfinite(values[row]).all():
+            index = columns[int(np.isfinite(values[row]).argmin())]
+            place = f"line {line}, column {header[index] if header else index + 1}"
+            raise InputError(f"{place}, must be a finite number, but is {cells[index]!r}.")
+    return values
+
+
+def _number(text: str) -> float:
+    """A number as a spreadsheet may write it, or NaN."""
+    if not _NUMBER.fullmatch(text):
+        return np.nan
+    return float(text.replace("−", "-").replace(",", "."))
