@@ -2,8 +2,8 @@
 Reproducibility of Quality-Diversity Solutions in Uncertain Domains".
 
 Departures: the paper spends 409,600 evaluations on a cell. Here a cell gets its share of what
-MAP-Elites leaves, which on the arm is 4 pairs for about 80 steps. So few steps would not settle, so
-Adam's rate falls linearly to 0. All cells on the frontier are optimised side by side, and
+MAP-Elites leaves, which on the arm is 4 pairs for about 80 steps. So few steps would not settle,
+so Adam's rate falls linearly to 0. All cells on the frontier are optimised side by side, and
 evaluations left at the end sample the result again.
 """
 
@@ -40,9 +40,8 @@ class Aria(uqdbench.DeepAlgorithm):
             self.solutions = self.breed(MAP_ELITES_BATCH)
             return self.solutions, 1
         if self.phase == "climb":
-            self.noise = self.rng.standard_normal(
-                (len(self.targets), self.pairs, self.problem.genes)
-            )
+            shape = len(self.targets), self.pairs, self.problem.genes
+            self.noise = self.rng.standard_normal(shape)
             mirrored = self.solutions[:, None] + self.sigma * np.hstack([self.noise, -self.noise])
             return mirrored.reshape(-1, self.problem.genes), 1
         if self.phase == "rest":
@@ -63,7 +62,10 @@ class Aria(uqdbench.DeepAlgorithm):
             if self.unvisited.all():  # Corrected, and then improved, solutions replace the lot.
                 self.archive = uqdbench.DeepArchive(self.problem.grid, self.problem.genes, 1)
             self.archive.add(Entries.of(self.solutions, fitness, descriptors))
-            self.improve_elites() if self.phase == "correct" else self.complete()
+            if self.phase == "correct":
+                self.improve_elites()
+            else:
+                self.complete()
 
     def improve_elites(self) -> None:
         per_cell = (self.problem.budget - self.spent) // self.problem.grid.size

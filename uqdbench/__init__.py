@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from uqdbench.core.checks import Count, Floats, Fraction, Integers, NonNegative
+from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
@@ -23,6 +24,8 @@ from uqdbench.search.deep_algorithm import DeepAlgorithm
 from uqdbench.search.deep_archive import DeepArchive
 from uqdbench.search.entries import Entries
 from uqdbench.search.grid_archive import GridArchive
+from uqdbench.search.neat import NeatPopulation
+from uqdbench.search.novelty import NoveltyArchive
 from uqdbench.search.variation import gaussian_mutation, iso_line_dd, uniform_solutions
 from uqdbench.tasks.distributions import Distribution, distributions
 from uqdbench.tasks.environment import Environment
@@ -72,6 +75,7 @@ def __dir__() -> list[str]:
 
 
 __all__ = [
+    "CVT",
     "Algorithm",
     "AlgorithmError",
     "Archives",
@@ -92,7 +96,9 @@ __all__ = [
     "GridArchive",
     "InputError",
     "Integers",
+    "NeatPopulation",
     "NonNegative",
+    "NoveltyArchive",
     "Problem",
     "QdaxAlgorithm",
     "Result",

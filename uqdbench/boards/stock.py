@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
-from uqdbench.boards.arm_suites import UQD_2023
+from uqdbench.boards.arm_suites import PLANAR_ARM, UQD, UQD_2023
+from uqdbench.boards.maze_suites import MAZES, NOISY_MAZES
 from uqdbench.boards.suite import Entry, Suite
 from uqdbench.core.errors import unknown_name
 from uqdbench.search.catalogue import algorithms, baseline_names
 
-_DECLARED = (UQD_2023,)
+_DECLARED = (UQD, UQD_2023, PLANAR_ARM, MAZES, NOISY_MAZES)
 
 
 def _with_submissions(suite: Suite) -> Suite:

@@ -69,6 +69,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, _Kernel(function, {}))
 
 
+def threaded_kernel(function: Function) -> Function:
+    """Compile a long loop that lets other threads run meanwhile."""
+    return cast(Function, _Kernel(function, {"nogil": True}))
+
+
 def inline_kernel(function: Function) -> Function:
     """Compile a helper into each kernel that calls it, so that their loops still vectorise."""
     return cast(Function, _Kernel(function, {"forceinline": True}))

@@ -1,9 +1,10 @@
-"""Sine, cosine and logarithm as polynomials, accurate to a few units in the last place.
+"""Elementary functions as polynomials, accurate to a few units in the last place.
 
 Unlike the C library's, they vectorise, and they give the same bits on every platform.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from uqdbench.core.compiled import inline_kernel
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(7, -1, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
 _ATANH = tuple(1 / (2 * k + 1) for k in range(9, -1, -1))
+_EXP = tuple(np.float32(1 / math.factorial(k)) for k in range(6, -1, -1))
 
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _LOG_2 = 0.6931471805599453
 
 
 @inline_kernel
-def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
+def _polynomial(coefficients: tuple[Any, ...], x: Any) -> Any:
     total = coefficients[0]
     for k in range(1, len(coefficients)):
         total = total * x + coefficients[k]
@@ -47,3 +49,14 @@ def log(x: float) -> float:
     mantissa = np.int64(bits - (exponent << 52)).view(np.float64)  # Between √½ and √2.
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     return np.int32(exponent) * _LOG_2 + 2.0 * ratio * _polynomial(_ATANH, ratio * ratio)
+
+
+@inline_kernel
+def sigmoid(x: np.float32) -> np.float32:
+    """1 / (1 + e^−x) in float32. Past ±30 it stays level, which keeps denormals away."""
+    power = min(max(-x, np.float32(-30)), np.float32(30))
+    twos = np.rint(power * np.float32(1 / _LOG_2))
+    # log 2 in two parts, of which the first multiplies exactly.
+    rest = (power - twos * np.float32(0.693359375)) - twos * np.float32(_LOG_2 - 0.693359375)
+    scale = np.int32((np.int32(twos) + 127) << 23).view(np.float32)
+    return np.float32(1) / (np.float32(1) + scale * _polynomial(_EXP, rest))

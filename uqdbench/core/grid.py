@@ -68,7 +68,8 @@ class Grid(Cells):
         if math.prod(lengths) > MAX_CELLS:
             raise InputError(
                 f"A grid may have {MAX_CELLS:,} cells, but this one, over {len(lengths)} axes, "
-                f"would have about 10^{sum(map(math.log10, lengths)):.0f}."
+                f"would have about 10^{sum(map(math.log10, lengths)):.0f}. Use CVT cells "
+                "instead: make(..., cells=1000), or uqdbench.CVT(1000, bounds)."
             )
         pairs = [(0, 1)] * len(lengths) if bounds is None else bounds
         intervals = tuple(as_interval("Each axis of a grid's bounds", pair) for pair in pairs)

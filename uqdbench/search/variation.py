@@ -15,11 +15,14 @@ def uniform_solutions(count: int, genes: int, rng: np.random.Generator) -> Float
     return rng.random(shape)
 
 
-def gaussian_mutation(parents: ArrayLike, rng: np.random.Generator, *, sigma: float) -> Floats:
-    """parent + sigma·N(0, I), clipped."""
-    return iso_line_dd(
-        parents, parents, rng, iso_sigma=as_non_negative("sigma", sigma), line_sigma=0
-    )
+def gaussian_mutation(
+    parents: ArrayLike, rng: np.random.Generator, *, sigma: float, wrap: bool = False
+) -> Floats:
+    """parent + sigma·N(0, I), clipped or, for genes that are angles, wrapped around."""
+    parents, sigma = as_floats("parents", parents, (None, None)), as_non_negative("sigma", sigma)
+    children = normals(draw_key(rng), parents.size, sigma).reshape(parents.shape)
+    children += parents
+    return children - np.floor(children) if wrap else children.clip(0.0, 1.0, out=children)
 
 
 def iso_line_dd(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from uqdbench.core.checks import Count, Floats
-from uqdbench.core.errors import unknown_name
+from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.tasks.environment import Environment, Expectation, PhenotypeNoise
 from uqdbench.tasks.kinematics import gene_variance, tips
 
@@ -89,6 +89,55 @@ class Arm(Environment):
     def _partial_arm(self, solutions: Floats, links: int) -> NDArray[np.complex128]:
         """The vector from the base to the end of the first `links` links, as a complex number."""
         return self._tips(solutions[:, :links].copy(), 0.0).view(np.complex128)[:, 0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanarArm(Arm):
+    """The arm of Vassiliades and Mouret (2018): of length 1, with its base at the origin."""
+
+    joints: Count = 12
+
+    length: ClassVar[float] = 1.0
+    base: ClassVar[float] = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class DamageArm(Arm):
+    """The arm of Cully et al. (2015). It points along y, and its joints turn ±90°.
+
+    Joints in `stuck` stay at 45°, and those in `offset` turn 45° too far. They count from 0.
+    """
+
+    stuck: tuple[int, ...] = ()
+    offset: tuple[int, ...] = ()
+
+    phenotype_span: ClassVar[float] = math.pi
+    length: ClassVar[float] = 0.62
+    base: ClassVar[float] = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, joints in (("stuck", self.stuck), ("offset", self.offset)):
+            if not isinstance(joints, tuple) or not set(joints) <= set(range(self.joints)):
+                raise InputError(
+                    f"{name} must list joints from 0 to {self.joints - 1}: {joints!r}."
+                )
+
+    def _tips(self, solutions: Floats, base: float) -> Floats:
+        moved = solutions.copy() if self.stuck or self.offset else solutions
+        for joint in range(solutions.shape[1]):
+            if joint in self.offset:
+                moved[:, joint] += 0.25
+            if joint in self.stuck:
+                moved[:, joint] = 0.75
+        return super()._tips(moved, base)[:, ::-1].copy()
+
+    def expected_under(self, solutions: Floats, noise: PhenotypeNoise) -> Expectation | None:
+        if self.stuck:
+            return None  # Noise moves a stuck joint's fitness, but not its link.
+        # With x and y swapped, the arm turns the other way round.
+        mirrored = noise._replace(characteristic=noise.characteristic.conj())
+        return super().expected_under(solutions, mirrored)
 
 
 def _squared_length(vectors: NDArray[np.complex128]) -> Floats:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from uqdbench.core.checks import Floats, as_count, as_floats, as_interval, check_fields
 from uqdbench.core.errors import InputError
+from uqdbench.core.grid import Bounds
 
 
 class Expectation(NamedTuple):
@@ -35,6 +36,9 @@ class Environment(ABC):
     def __post_init__(self) -> None:
         check_fields(self)
 
+    def check(self) -> None:  # noqa: B027 (optional on purpose)
+        """Raise if a user's settings make no sense, where that takes compiled code to tell."""
+
     @property
     @abstractmethod
     def genes(self) -> int: ...
@@ -47,6 +51,11 @@ class Environment(ABC):
     @property
     @abstractmethod
     def fitness_bounds(self) -> tuple[float, float]: ...
+
+    @property
+    def descriptor_bounds(self) -> Bounds | None:
+        """The box that cells must cover, where it follows from the settings."""
+        return None
 
     @property
     def flat_fitness(self) -> bool:
@@ -90,6 +99,10 @@ class Environment(ABC):
     def scenery(self) -> Floats:
         """Segments (x1, y1, x2, y2) to draw behind a sketch."""
         return np.empty((0, 4))
+
+    def landmarks(self) -> dict[str, tuple[float, float]]:
+        """Named points to mark in a picture."""
+        return {}
 
 
 BatchFunction = Callable[[Floats], tuple[ArrayLike, ArrayLike]]

@@ -12,6 +12,7 @@ from uqdbench.core.grid import Cells
 from uqdbench.core.settings import parse_label
 from uqdbench.core.user_files import import_place
 from uqdbench.tasks.environment import BatchFunction, Environment, FunctionEnvironment
+from uqdbench.tasks.robot import STEPS
 from uqdbench.tasks.spec import TaskSpec, variant
 from uqdbench.tasks.stock import STOCK_TASKS
 from uqdbench.tasks.task import Task
@@ -57,6 +58,7 @@ def register(
         )
     elif genes is not None or fitness_bounds is not None:
         raise InputError("An Environment knows its genes and fitness_bounds: leave them out.")
+    environment.check()
     new = TaskSpec(
         id=task_id,
         environment=environment,
@@ -128,3 +130,11 @@ def as_task(task: str | TaskSpec | Task) -> Task:
 
 for _stock in STOCK_TASKS:
     _add(_stock)
+
+for _name in ("Medium", "Hard"):
+    gymnasium.register(
+        f"uqdbench/MazeRobot-{_name}-v0",
+        entry_point="uqdbench.interop.gym_robot:MazeRobotEnv",
+        max_episode_steps=STEPS,
+        kwargs={"task": f"DeceptiveMaze-{_name}-v0"},
+    )

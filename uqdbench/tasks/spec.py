@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from uqdbench.core.checks import as_count, as_non_negative
+from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.core.settings import frozen, label
@@ -86,12 +87,9 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
     uncertainty = list(as_uncertainties(settings.pop("uncertainty", stock.uncertainty)))
     if tuple(uncertainty) != stock.uncertainty:
         changes["uncertainty"] = [(u.location, u.distribution, u.parameters) for u in uncertainty]
-    grid = settings.pop("grid", stock.grid)
-    if not isinstance(grid, Cells):
-        grid = Grid(grid, stock.grid.bounds)
-    if grid != stock.grid:
-        same_box = isinstance(grid, Grid) and grid.bounds == stock.grid.bounds
-        changes["grid"] = grid.shape if same_box else grid
+    wanted_cells: dict[str, Any] = {
+        key: settings.pop(key) for key in ("grid", "cells") if key in settings
+    }
     budget = as_count("budget", settings.pop("budget", stock.budget))
     if budget != stock.budget:
         changes["budget"] = budget
@@ -108,6 +106,11 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
         if value != present:
             changes[key] = value
     environment = replace(stock.environment, **{k: v for k, v in settings.items() if k in own})
+    if changes:
+        environment.check()
+    grid = _cells(stock, environment, **wanted_cells)
+    if wanted_cells and grid != stock.grid:
+        changes |= wanted_cells
 
     if not changes:
         return stock
@@ -123,6 +126,20 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
     )
 
 
+def _cells(stock: TaskSpec, environment: Environment, grid: Any = None, cells: Any = None) -> Cells:
+    """A variant's cells: `grid` is a shape or any `Cells`, and `cells` a number of CVT cells."""
+    bounds = environment.descriptor_bounds or stock.grid.bounds
+    if grid is not None and cells is not None:
+        raise InputError("Give grid= or cells=, not both.")
+    if cells is not None:
+        return CVT(cells, bounds)
+    if grid is not None:
+        return grid if isinstance(grid, Cells) else Grid(grid, bounds)
+    if isinstance(stock.grid, Grid):
+        return Grid(stock.grid.shape * (len(bounds) // stock.grid.dimensions), bounds)
+    return CVT(stock.grid.size, bounds)
+
+
 def _owner(key: str, uncertainty: list[Uncertainty], stock: TaskSpec) -> int:
     """Which uncertainty has this parameter."""
     owners = [index for index, each in enumerate(uncertainty) if key in each.settings]
@@ -133,6 +150,6 @@ def _owner(key: str, uncertainty: list[Uncertainty], stock: TaskSpec) -> int:
         )
     if not owners:
         parameters = [name for each in uncertainty for name in each.settings]
-        known = [*stock.environment_settings, *parameters, "uncertainty", "grid", "budget"]
+        known = [*stock.environment_settings, *parameters, "uncertainty", "grid", "cells", "budget"]
         raise unknown_name(f"{stock.id} parameter", key, known)
     return owners[0]

@@ -1,0 +1,43 @@
+"""Steady-state NEAT that selects by fitness, as in Lehman and Stanley (2011), "Abandoning
+Objectives: Evolution through the Search for Novelty Alone". It runs on the robot mazes.
+
+Departures: births come in batches, and a network has at most six hidden nodes.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+import uqdbench
+from uqdbench import Count, Floats
+
+
+@dataclass(kw_only=True, eq=False)
+class NeatFitness(uqdbench.Algorithm):
+    """Grows the robot's network from a minimal one, and selects by fitness."""
+
+    check_task: ClassVar[str] = "DeceptiveMaze-Hard-v0"
+
+    population: Count = 250
+    births: Count = 32
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.neat = uqdbench.NeatPopulation(self.population, self.problem.genes)
+        self.archive = uqdbench.GridArchive(self.problem.grid, self.problem.genes)
+
+    def ask(self) -> tuple[Floats, int]:
+        self.children = self.neat.breed(self.births, self.rng)
+        return self.children, 1
+
+    def tell(self, fitness: Floats, descriptors: Floats) -> None:
+        fitness, descriptors = fitness[:, 0], descriptors[:, 0]
+        self.archive.add(self.children, fitness, descriptors)
+        self.neat.admit(self.scores(fitness, descriptors), descriptors)
+
+    def scores(self, fitness: Floats, descriptors: Floats) -> Floats:
+        return np.maximum(fitness - self.problem.fitness_bounds[0], 0)
+
+    def elites(self) -> uqdbench.Elites:
+        return self.archive.elites()
