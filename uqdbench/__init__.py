@@ -8,9 +8,18 @@ from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
+from uqdbench.core.version import VERSION
+from uqdbench.evaluation.adaptation import (
+    Recovery,
+    displacement_trial_and_error,
+    trial_and_error,
+    try_at_random,
+    try_best_first,
+)
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.contract import check
 from uqdbench.evaluation.correction import Archives, correct
+from uqdbench.evaluation.damage import damage_cases
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import Scores, score
 from uqdbench.evaluation.session import problem_of
@@ -23,6 +32,7 @@ from uqdbench.search.clouds import mean_pairwise_distance, modal_descriptor
 from uqdbench.search.deep_algorithm import DeepAlgorithm
 from uqdbench.search.deep_archive import DeepArchive
 from uqdbench.search.entries import Entries
+from uqdbench.search.gaussian_process import GaussianProcess
 from uqdbench.search.grid_archive import GridArchive
 from uqdbench.search.neat import NeatPopulation
 from uqdbench.search.novelty import NoveltyArchive
@@ -41,10 +51,11 @@ if TYPE_CHECKING:
     from uqdbench.boards.publish import published
     from uqdbench.boards.ranking import leaderboard
     from uqdbench.boards.report import write_report
+    from uqdbench.boards.scenes import plot_elites, plot_maze, plot_recovery
     from uqdbench.boards.stock import suites
     from uqdbench.boards.suite import Criterion, Entry, Suite
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 # These load pandas, seaborn or scipy, so they are imported when they are first used.
 _ON_DEMAND = {
@@ -55,7 +66,10 @@ _ON_DEMAND = {
     "leaderboard": "boards.ranking",
     "plot_archives": "boards.figures",
     "plot_curves": "boards.figures",
+    "plot_elites": "boards.scenes",
     "plot_loss": "boards.figures",
+    "plot_maze": "boards.scenes",
+    "plot_recovery": "boards.scenes",
     "plot_variance": "boards.figures",
     "published": "boards.publish",
     "run_suite": "boards.experiment",
@@ -92,6 +106,7 @@ __all__ = [
     "Environment",
     "Floats",
     "Fraction",
+    "GaussianProcess",
     "Grid",
     "GridArchive",
     "InputError",
@@ -101,6 +116,7 @@ __all__ = [
     "NoveltyArchive",
     "Problem",
     "QdaxAlgorithm",
+    "Recovery",
     "Result",
     "RibsAlgorithm",
     "Scores",
@@ -112,6 +128,8 @@ __all__ = [
     "best_known",
     "check",
     "correct",
+    "damage_cases",
+    "displacement_trial_and_error",
     "distributions",
     "gaussian_mutation",
     "iso_line_dd",
@@ -122,7 +140,10 @@ __all__ = [
     "modal_descriptor",
     "plot_archives",
     "plot_curves",
+    "plot_elites",
     "plot_loss",
+    "plot_maze",
+    "plot_recovery",
     "plot_variance",
     "problem_of",
     "published",
@@ -137,6 +158,9 @@ __all__ = [
     "spec",
     "spread",
     "suites",
+    "trial_and_error",
+    "try_at_random",
+    "try_best_first",
     "uniform_solutions",
     "write_report",
 ]

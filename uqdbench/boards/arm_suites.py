@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from uqdbench.boards import showcases
 from uqdbench.boards.suite import Entry, Suite
 
 
@@ -27,7 +28,7 @@ UQD_2023 = Suite(
         Entry("map-elites-sampling"),
         Entry("map-elites-sampling-reproducibility", tasks=REPRODUCIBILITY_TASKS),
     ),
-    showcase=("RedundantArm-LargeGaussDescriptor-v0", "map-elites"),
+    showcase=showcases.illusion,
 )
 
 # A setting's value on each of the method's tasks, in their order. It departs from the authors'
@@ -90,7 +91,7 @@ UQD = Suite(
             for task, value in zip(_default(name).tasks or (), values, strict=True)
         ),
     ),
-    showcase=("RedundantArm-SmallGaussDescriptor-v0", "extract-map-elites"),
+    showcase=showcases.loss,
 )
 
 _PLANAR = {"batch_size": 100, "initial_solutions": 1000}
@@ -109,4 +110,5 @@ PLANAR_ARM = Suite(
         Entry("random-search", {"batch_size": 100}, label="random-search"),
     ),
     columns=("corrected_coverage", "corrected_mean_fitness", "corrected_max_fitness"),
+    showcase=showcases.arms,
 )

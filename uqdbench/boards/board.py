@@ -12,6 +12,7 @@ import pandas as pd
 from uqdbench.boards import ranking
 from uqdbench.boards.files import write_text
 from uqdbench.boards.records import FORMAT, Record, require_known_format
+from uqdbench.boards.recoveries import recovery_table
 from uqdbench.boards.suite import Criterion, Suite
 from uqdbench.boards.workers import Failure
 from uqdbench.core.errors import InputError
@@ -94,6 +95,11 @@ class Board:
         """A row for each algorithm that ran on every task."""
         return ranking.overall(self.leaderboard, self.rules.tasks)
 
+    @cached_property
+    def recoveries(self) -> pd.DataFrame:
+        """For the suite `damage`: a row for each map builder and way of adapting."""
+        return recovery_table(self.runs)
+
     def beside(self, published: "Board") -> "Board":
         """These runs among the published ones on the same tasks, which give way to namesakes."""
         ours = self.records()
@@ -114,8 +120,10 @@ class Board:
             "history.csv": self.history,
             "leaderboard.csv": self.leaderboard,
             "overall.csv": self.overall,
-            "runs.csv": self.runs,
         }
+        if len(self.recoveries):
+            tables["recoveries.csv"] = self.recoveries
+        tables["runs.csv"] = self.runs  # Last, since the others can be rebuilt from it.
         rules = json.dumps({"format": FORMAT, **asdict(self.rules)}, indent=2) + "\n"
         return {"suite.json": rules} | {name: as_csv(table) for name, table in tables.items()}
 

@@ -34,7 +34,6 @@ from uqdbench.tasks.spec import TaskSpec
 
 EMPTY_CELL = "#ececec"
 
-_PANEL = 3.4  # Inches.
 _DASHES = ("-", "--", ":", "-.")
 
 
@@ -55,9 +54,12 @@ class NotebookFigure(Figure):
         return buffer.getvalue()
 
 
-def panels(rows: int, columns: int, extra_width: float = 0.8) -> tuple[Figure, Any]:
-    size = (_PANEL * columns + extra_width, _PANEL * rows + 0.3)
-    figure = NotebookFigure(figsize=size, layout="constrained")
+def panels(
+    rows: int, columns: int, extra_width: float = 0.8, size: float = 3.4
+) -> tuple[Figure, Any]:
+    """A figure of square panels. Lengths are in inches."""
+    inches = (size * columns + extra_width, size * rows + 0.3)
+    figure = NotebookFigure(figsize=inches, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False)
 
 
@@ -90,7 +92,7 @@ def plot_archives(source: Result | Archives | Mapping[str, Result | Archives]) -
         for (name, row), line in zip(rows.items(), axes, strict=True):
             for (kind, archive), ax in zip(row.items(), line, strict=False):
                 image = draw_cells(ax, spec, archive.cells, archive.fitness, scale, "viridis")
-                ax.set_title(f"{kind}: {len(archive) / spec.grid.size:.0%} of the cells")
+                ax.set_title(f"{kind}: {len(archive) / spec.grid.size:.1%} of the cells")
             line[0].set_ylabel(name)
         if not spec.environment.flat_fitness:
             figure.colorbar(image, ax=axes, label="fitness", extend="both", aspect=20 * len(rows))
@@ -176,7 +178,9 @@ def frame(ax: Axes, spec: TaskSpec) -> None:
     """Set the axes to the descriptor's first two dimensions, and draw the task's scenery."""
     across, up = (*spec.grid.bounds, (0.0, 1.0))[:2]
     scenery = spec.environment.scenery()
-    ax.add_collection(LineCollection(list(scenery.reshape(-1, 2, 2)), colors="black"))
+    ax.add_collection(
+        LineCollection(list(scenery.reshape(-1, 2, 2)), colors="black", clip_on=False)
+    )
     ax.set(xlim=across, ylim=up, aspect="equal" if len(scenery) or across == up else "auto")
     ax.yaxis.set_inverted(spec.environment.y_points_down)
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import importlib.util
+import inspect
 import platform
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -10,12 +11,12 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
 
-import uqdbench
 from uqdbench.boards.records import FORMAT, Record, RunKey, checksum, saved_arrays
 from uqdbench.boards.sources import Source, digest_of, send_by_value
 from uqdbench.boards.suite import Suite
 from uqdbench.core.errors import InputError
 from uqdbench.core.settings import Settings, check_keywords
+from uqdbench.core.version import VERSION
 from uqdbench.evaluation.best_known import best_known_digest
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import SCORE_NAMES
@@ -27,6 +28,8 @@ from uqdbench.tasks.task import Task
 
 #: Raise this when a change outside baselines/ alters results: every stored run is then out of date.
 REVISION = 1
+
+_RUN_OPTIONS = set(inspect.signature(run).parameters) - {"settings"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,13 +56,14 @@ class Job:
     def key(self) -> RunKey:
         return RunKey(self.task.id, self.label, self.seed, self.fingerprint)
 
-    def result(self) -> Result:
+    def result(self, *, keep_samples: bool = False) -> Result:
         return run(
             self.source.load(),
             Task(self.task, self.seed),
             budget=self.budget,
             checkpoints=self.checkpoints,
             stop_when_solved=self.stop_when_solved,
+            keep_samples=keep_samples,
             **self.settings,
         )
 
@@ -78,7 +82,7 @@ class Job:
             "source": self.source.reference,
             "settings": _without_addresses(self.settings),
             "fingerprint": self.fingerprint,
-            "version": uqdbench.__version__,
+            "version": VERSION,
             "platform": platform_name(self.requires),
             "format": FORMAT,
         }
@@ -97,6 +101,10 @@ def jobs_of(suite: Suite, seeds: Iterable[int] | None = None) -> list[Job]:
     jobs = []
     for entry in suite.entries:
         cls, source = resolve(entry.algorithm), Source.of(entry.algorithm)
+        if taken := _RUN_OPTIONS.intersection(entry.settings):
+            raise InputError(
+                f"{min(taken)!r} is an option of the run, not a setting of an algorithm."
+            )
         check_keywords(entry.label.partition("[")[0], cls, entry.settings, skip=2)
         for task in map(spec, suite.tasks_of(entry)):
             terms: dict[str, Any] = {

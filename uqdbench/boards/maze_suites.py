@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from uqdbench.boards import showcases
 from uqdbench.boards.suite import Criterion, Entry, Suite
 
 MINI, MEDIUM, HARD, OPEN = (f"DeceptiveMaze-{n}-v0" for n in ("Mini", "Medium", "Hard", "Open"))
@@ -49,7 +50,7 @@ MAZES = Suite(
     stop_when_solved=True,
     checkpoints=1,
     columns=("corrected_coverage", "corrected_max_fitness"),
-    showcase=(HARD, "neat-novelty"),
+    showcase=showcases.maze,
 )
 
 NOISY_MAZES = Suite(
@@ -79,5 +80,5 @@ NOISY_MAZES = Suite(
         "reproducibility_score",
         "corrected_max_fitness",
     ),
-    showcase=("DeceptiveMaze-Hard-NoisyDynamics-v0", "map-elites"),
+    showcase=showcases.noisy_maze,
 )

@@ -13,6 +13,7 @@ from uqdbench.boards.suite import Suite
 from uqdbench.boards.tables import LEGEND, as_markdown, tables_of
 from uqdbench.boards.workers import Workers
 from uqdbench.core.folders import shipped
+from uqdbench.evaluation.runner import Result
 
 
 def published(suite: str, root: Path | None = None) -> Board | None:
@@ -56,13 +57,16 @@ def _records(jobs: list[Job], good: dict[RunKey, Record], pending: Store) -> lis
 
 def _write_figures(suite: Suite, jobs: list[Job], board: Board, folder: Path, again: bool) -> None:
     """Only when the numbers changed, since another matplotlib would draw other bytes."""
-    from uqdbench.boards.figures import plot_archives, plot_curves, save
+    from uqdbench.boards.figures import plot_curves, save
 
     if _has_curves(board) and (again or not (folder / "curves.png").exists()):
         save(plot_curves(board), folder / "curves.png")
-    if suite.showcase and (again or not (folder / "archives.png").exists()):
-        job = next(job for job in jobs if job.key[:2] == suite.showcase)
-        save(plot_archives({job.label: job.result()}), folder / "archives.png")
+    if suite.showcase and (again or not (folder / "showcase.png").exists()):
+
+        def replay(task: str, label: str, **options: bool) -> Result:
+            return next(job for job in jobs if job.key[:2] == (task, label)).result(**options)
+
+        save(suite.showcase(replay), folder / "showcase.png")
 
 
 def _has_curves(board: Board) -> bool:
@@ -79,5 +83,5 @@ def page(suite: Suite, board: Board) -> str:
     if _has_curves(board):
         parts.append("## Curves\n\n![Median and quartiles against evaluations](curves.png)")
     if suite.showcase:
-        parts.append("## One run\n\n![An illusory archive and its correction](archives.png)")
+        parts.append("## One run\n\n![A picture of one run](showcase.png)")
     return "\n\n".join(parts) + "\n"

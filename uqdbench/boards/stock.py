@@ -5,24 +5,28 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from uqdbench.boards.arm_suites import PLANAR_ARM, UQD, UQD_2023
+from uqdbench.boards.damage_suite import DAMAGE
 from uqdbench.boards.maze_suites import MAZES, NOISY_MAZES
 from uqdbench.boards.suite import Entry, Suite
 from uqdbench.core.errors import unknown_name
 from uqdbench.search.catalogue import algorithms, baseline_names
 
-_DECLARED = (UQD, UQD_2023, PLANAR_ARM, MAZES, NOISY_MAZES)
+_DECLARED = (UQD, UQD_2023, PLANAR_ARM, MAZES, NOISY_MAZES, DAMAGE)
+
+
+_OPEN = (UQD.name, UQD_2023.name)
 
 
 def _with_submissions(suite: Suite) -> Suite:
     """A file in baselines/ that no suite lists is a submission.
 
-    It enters the suites that its class names in `suites`, and all of them if it names none.
+    It enters the suites that its class names in `suites`: by default the two on uncertain arms.
     """
     listed = {entry.algorithm for each in _DECLARED for entry in each.entries}
     submitted = [
         Entry(name)
         for name in baseline_names()
-        if name not in listed and suite.name in getattr(algorithms[name], "suites", [suite.name])
+        if name not in listed and suite.name in getattr(algorithms[name], "suites", _OPEN)
     ]
     return replace(suite, entries=(*suite.entries, *submitted)) if submitted else suite
 

@@ -14,6 +14,8 @@ from uqdbench.tasks.registry import spec
 
 MAX_SEEDS = 100_000
 
+Replay = Callable[..., Result]
+
 
 @dataclass(frozen=True)
 class Criterion:
@@ -89,8 +91,8 @@ class Suite:
         "corrected_mean_fitness",
         "placement_accuracy",
     )
-    #: The task and the label of the run that the suite's page pictures.
-    showcase: tuple[str, str] | None = None
+    #: Draws the picture on the suite's page, from `replay(task, label)`, which makes a run.
+    showcase: Callable[[Replay], Any] | None = None
     description: str = ""
 
     def __post_init__(self) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 from tabulate import tabulate
 
 from uqdbench.boards.board import Board
+from uqdbench.evaluation.damage import MAX_TRIALS
 
 LEGEND = (
     "Values are medians over the seeds, unless a heading says mean. The interval is a 95% "
@@ -55,7 +56,28 @@ def tables_of(board: Board, marked: Collection[str] = ()) -> list[Table]:
         tables.append(Table("Overall", headings, rows))
     for task, entrants in board.leaderboard.groupby("task", sort=False):
         tables.append(_task_table(str(task), entrants, board, marked))
+    if len(board.recoveries):
+        tables.append(_recovery_table(board.recoveries, marked))
     return tables
+
+
+def _recovery_table(recoveries: pd.DataFrame, marked: Collection[str]) -> Table:
+    def trials(count: int) -> str:
+        return str(count) if count <= MAX_TRIALS else f"over {MAX_TRIALS}"
+
+    rows = [
+        [
+            heading(row.adaptation),
+            _name(row.algorithm, marked),
+            f"{row.success:.1%}",
+            trials(row.median_trials),
+            f"{trials(row.p5_trials)} to {trials(row.p95_trials)}",
+            "" if pd.isna(row.holds_working_elite) else f"{row.holds_working_elite:.1%}",
+        ]
+        for row in recoveries.itertuples()
+    ]
+    headings = ["adaptation", "algorithm", "success", "median trials", "5th to 95th percentile"]
+    return Table("Ways of adapting", [*headings, heading("holds_working_elite")], rows)
 
 
 def _task_table(task: str, entrants: pd.DataFrame, board: Board, marked: Collection[str]) -> Table:
@@ -98,6 +120,7 @@ def number(value: Any) -> str:
         return ""
     if abs(value) >= 10_000:
         return f"{value:,.0f}"
+    value = round(value, 4) + 0.0  # No "-0.0000".
     return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.4f}"
 
 

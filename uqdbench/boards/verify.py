@@ -98,7 +98,7 @@ def _row_problems(records: list[Record], jobs: list[Job]) -> Iterator[str]:
 def _table_problems(suite: Suite, board: Board, folder: Path, jobs: list[Job]) -> Iterator[str]:
     expected = board.texts() | {"README.md": page(suite, board)}
     here = set(board.runs["platform"]) <= {platform_name(job.requires) for job in jobs}
-    for name in ("suite.json", "leaderboard.csv", "overall.csv", "README.md"):
+    for name in sorted(set(expected) - {"runs.csv", "history.csv"}):
         path = folder / name
         found = path.read_text(encoding="utf-8") if path.is_file() else ""
         if found != expected[name] and (

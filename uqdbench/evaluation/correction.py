@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from uqdbench.core.checks import Floats, Integers, as_floats
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Cells
-from uqdbench.interop.live import live_elites
+from uqdbench.interop.live import elites_of
 from uqdbench.search.grid_archive import GridArchive
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.registry import as_task
@@ -61,7 +61,7 @@ def correct(
     """Place solutions by what is believed of them, then those that remain by their expectation."""
     task = as_task(task)
     grid = task.spec.grid
-    if fitness is None and descriptors is None and (elites := live_elites(solutions, task)):
+    if fitness is None and descriptors is None and (elites := elites_of(solutions, task)):
         solutions, fitness, descriptors = elites
     entrants = task.clipped(solutions)
     illusory = None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from uqdbench.core.checks import as_count, as_seed
+from uqdbench.core.checks import Floats, as_count, as_seed, require_memory
 from uqdbench.core.errors import InputError
 from uqdbench.core.settings import check_keywords
 from uqdbench.evaluation.correction import Archives, correct
@@ -37,6 +37,8 @@ class Result:
     archives: Archives
     #: The evaluations spent and the scores, at each checkpoint.
     checkpoints: tuple[tuple[int, Scores], ...]
+    #: With `keep_samples`: the fitness and the descriptors of all evaluations, in order.
+    samples: tuple[Floats, Floats] | None = None
 
     def __repr__(self) -> str:
         return f"<Result of {self.algorithm} on {self.task.spec.id}, seed {self.seed}>"
@@ -66,6 +68,7 @@ def run(
     budget: int | None = None,
     checkpoints: int | None = None,
     stop_when_solved: bool = False,
+    keep_samples: bool = False,
     reevaluations: int | None = None,
     reduce: str = "mean",
     **settings: Any,
@@ -76,7 +79,8 @@ def run(
 
     `seed` and `budget` default to the task's. `checkpoints` is how often the elites are scored:
     by default 10 times if the correction is exact, else only at the end. `reevaluations` and
-    `reduce` choose the correction. Any other keyword is a setting of the algorithm.
+    `reduce` choose the correction. `keep_samples` keeps the outcome of every evaluation. Any
+    other keyword is a setting of the algorithm.
     """
     task, cls, name = as_task(task), resolve(algorithm), name_of(algorithm)
     check_keywords(name, cls, settings, skip=2)
@@ -93,6 +97,9 @@ def run(
     algorithm_stream, noise_stream, scoring_stream = np.random.SeedSequence(seed).spawn(3)
     search = cls(problem_of(task, budget), np.random.default_rng(algorithm_stream), **settings)
     session = Session(search, name, task, budget, np.random.default_rng(noise_stream))
+    if keep_samples:
+        require_memory("all the samples", budget * (1 + task.spec.grid.dimensions))
+        session.log = []
 
     def assess(elites: Elites) -> Archives:
         # Each checkpoint starts the stream afresh, so that none depends on those before it.
@@ -118,4 +125,5 @@ def run(
         elites=elites,
         archives=archives,
         checkpoints=tuple(history.items()),
+        samples=session.samples(),
     )

@@ -30,6 +30,8 @@ class Session:
         self.search, self.name, self.task, self.budget = search, name, task, budget
         self.spent = 0
         self.evaluations_to_solve: int | None = None
+        #: Set this to a list to keep every round's samples.
+        self.log: list[tuple[Floats, Floats]] | None = None
         self._noise = noise
         self._recent_cost = 0.0
         self._elites: Elites | None = None
@@ -57,11 +59,18 @@ class Session:
             solving = np.flatnonzero(fitness > self.task.spec.solved_fitness)
             if len(solving):
                 self.evaluations_to_solve = self.spent + int(solving[0]) + 1
+        if self.log is not None:
+            self.log.append((fitness.flatten(), descriptors.reshape(cost, -1).copy()))
         self.spent += cost
         self._recent_cost = max(cost, 0.75 * self._recent_cost)
         self._elites = None
         self.search.tell(fitness, descriptors)
         return True
+
+    def samples(self) -> tuple[Floats, Floats] | None:
+        if self.log is None:
+            return None
+        return np.concatenate([f for f, _ in self.log]), np.concatenate([d for _, d in self.log])
 
     def _ask(self) -> tuple[Floats, int]:
         request = self.search.ask()

@@ -9,17 +9,20 @@ from uqdbench.search.algorithm import Elites
 from uqdbench.tasks.task import Task
 
 
-def live_elites(archive: Any, task: Task) -> Elites | None:
-    """The elites of an archive of ours, pyribs' or QDax's. None for anything else."""
-    if isinstance(archive, Elites):
-        return archive
-    if callable(getattr(archive, "elites", None)):
-        return Elites(*archive.elites())
+def elites_of(archive: Any, task: Task | None = None) -> Elites | None:
+    """The elites of an archive of ours, pyribs' or QDax's. None for anything else.
+
+    With a task, another library's fitness is held to that task's convention.
+    """
+    own = getattr(archive, "elites", archive)
+    if isinstance(own, Elites) or (own is not archive and callable(own)):
+        return Elites(*own()) if callable(own) else own
     if hasattr(archive, "solution_dim") and hasattr(archive, "measure_dim"):
         elites = ribs_elites(archive)
     elif all(hasattr(archive, name) for name in QDAX_FIELDS):
         elites = qdax_elites(*(getattr(archive, name) for name in QDAX_FIELDS))
     else:
         return None
-    require_same_convention(task, elites)
+    if task:
+        require_same_convention(task, elites)
     return elites
