@@ -32,10 +32,12 @@ from uqdbench.search.clouds import mean_pairwise_distance, modal_descriptor
 from uqdbench.search.deep_algorithm import DeepAlgorithm
 from uqdbench.search.deep_archive import DeepArchive
 from uqdbench.search.entries import Entries
+from uqdbench.search.fourier_model import FourierModel
 from uqdbench.search.gaussian_process import GaussianProcess
 from uqdbench.search.grid_archive import GridArchive
 from uqdbench.search.neat import NeatPopulation
 from uqdbench.search.novelty import NoveltyArchive
+from uqdbench.search.steering import steer
 from uqdbench.search.variation import gaussian_mutation, iso_line_dd, uniform_solutions
 from uqdbench.tasks.distributions import Distribution, distributions
 from uqdbench.tasks.environment import Environment
@@ -105,6 +107,7 @@ __all__ = [
     "Entry",
     "Environment",
     "Floats",
+    "FourierModel",
     "Fraction",
     "GaussianProcess",
     "Grid",
@@ -157,6 +160,7 @@ __all__ = [
     "score",
     "spec",
     "spread",
+    "steer",
     "suites",
     "trial_and_error",
     "try_at_random",

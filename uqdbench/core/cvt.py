@@ -12,9 +12,9 @@ from uqdbench.core.grid import Bounds, Cells
 from uqdbench.core.neighbours import Nearest, PointIndex
 
 MAX_DIMENSIONS = 1000
-MAX_COORDINATES = 10_000_000
+MAX_COORDINATES = 5_000_000
 
-_POINTS_PER_CELL = 25
+_POINTS_PER_CELL = 40  # At most: their number is rounded down to a power of 2.
 _ITERATIONS = 10
 
 
@@ -64,9 +64,13 @@ def _nearest(centroids: PointIndex, points: Floats) -> Integers:
 @functools.lru_cache(maxsize=4)
 def _k_means(cells: int, bounds: Bounds) -> tuple[Floats, PointIndex]:
     """Lloyd's algorithm. scipy's compares each point with each centroid, which takes minutes."""
+    from scipy.stats.qmc import Sobol
+
+    # Evenly spread points need fewer iterations than random ones. The shift breaks their ties.
+    count = max(cells * _POINTS_PER_CELL, 8192)
+    points = Sobol(len(bounds), scramble=False).random_base2(count.bit_length() - 1)
     low, high = np.transpose(bounds)
-    count = max(cells * _POINTS_PER_CELL, 10_000)
-    points = np.random.default_rng(0).uniform(low, high, (count, len(bounds)))
+    points = low + (high - low) * ((points + np.random.default_rng(0).random(len(bounds))) % 1)
     centroids = points[:cells].copy()
     for _ in range(_ITERATIONS):
         owners = _nearest(PointIndex(centroids), points)

@@ -41,6 +41,23 @@ class Cells(ABC):
     def centres_of(self, cells: Integers) -> Floats:
         """The centres of these cells, (n, dimensions)."""
 
+    @property
+    def cell_widths(self) -> Floats:
+        """A cell's extent along each axis. Where cells differ, that of a box of the mean volume."""
+        return np.diff(self.bounds)[:, 0] / self.size ** (1 / self.dimensions)
+
+    def boxes(self, cells: Integers) -> tuple[Floats, Floats]:
+        """The lower and upper corners of these cells: exact on a grid, and else of `cell_widths`.
+
+        They are infinite where a cell absorbs what lies outside the bounds.
+        """
+        centres, half = self.centres_of(cells), self.cell_widths / 2
+        low, high = np.transpose(self.bounds)
+        return (
+            np.where(centres - 2 * half < low, -np.inf, centres - half),
+            np.where(centres + 2 * half > high, np.inf, centres + half),
+        )
+
     def index(self, descriptors: ArrayLike) -> Integers:
         """The cell of each descriptor, (n,)."""
         return self.locate(as_floats("descriptors", descriptors, (None, self.dimensions)))
@@ -88,6 +105,10 @@ class Grid(Cells):
             low
             + (high - low) * (np.column_stack(np.unravel_index(cells, self.shape)) + 0.5) / count
         )
+
+    @property
+    def cell_widths(self) -> Floats:
+        return np.diff(self.bounds)[:, 0] / self.shape
 
     def locate(self, descriptors: Floats) -> Integers:
         return _grid_cells(descriptors, self._axes)

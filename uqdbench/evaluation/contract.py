@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from uqdbench.core.errors import InputError
+from uqdbench.core.folders import PACKAGE
 from uqdbench.core.settings import check_keywords
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.search.algorithm import Elites
@@ -81,9 +82,8 @@ def _problem(test: Callable[[], str]) -> str:
         return str(error)
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        theirs = [
-            f for f in frames if f.name in ("__init__", "__post_init__", "ask", "tell", "elites")
-        ]
+        own = [each for each in frames if not Path(each.filename).is_relative_to(PACKAGE)]
+        theirs = [each for each in own if "site-packages" not in each.filename] or own
         frame = (theirs or frames)[-1]
         place = f"{Path(frame.filename).name}, line {frame.lineno}, in {frame.name}"
         return f"{type(error).__name__}: {error} ({place})"

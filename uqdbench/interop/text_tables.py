@@ -29,8 +29,6 @@ def read_table(path: Path, genes: int, dimensions: int) -> tuple[Floats, ...]:
         if len(cells) > width or (not header and len(cells) < width):
             raise InputError(f"line {line} has {len(cells)} values, but the table has {width}.")
     columns = _named_columns(header) or _columns_by_count(header, width, genes, dimensions)
-    if not header and rows[0][1] == [str(gene) for gene in range(width)] and width > 2:
-        rows = rows[1:]  # The numbered header that pandas gives a plain array.
     values = _numbers(rows, [index for group in columns for index in group], header)
     if len(columns) == 1:
         return (values,)
@@ -49,9 +47,7 @@ def _split(path: Path) -> tuple[list[str], list[Row]]:
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if re.search(r"\w", line)]
     lines = [(n, line) for n, line in lines if not re.match(r"\s*#(?!.*solution.?0)", line)]
 
-    named = (
-        i for i, (_, line) in enumerate(lines) if len(_FIELDS["solution"].findall(line.lower())) > 1
-    )
+    named = (i for i, (_, line) in enumerate(lines) if _is_header(line.lower()))
     numeric = (i for i, (_, line) in enumerate(lines) if _is_data(line))
     top = next(named, None)
     start = next(numeric, None) if top is None else top
@@ -79,13 +75,22 @@ def _split(path: Path) -> tuple[list[str], list[Row]]:
         and len(above := cells(lines[start - 1][1].lower())) == len(rows[0][1])
     ):
         header = above
+    elif top is None and _is_numbering(rows[0][1]) and len(rows) > 1:
+        header = rows.pop(0)[1]
     # Files joined end to end repeat their header.
-    rows = [
-        row
-        for row in rows
-        if not header or row[1][-1].lower() != header[-1] or _is_data(row[1][-1])
-    ]
+    rows = [row for row in rows if [cell.lower() for cell in row[1]] != header]
     return header, rows
+
+
+def _is_header(line: str) -> bool:
+    names = _FIELDS["solution"].findall(line)
+    return len(names) > 1 or (len(names) == 1 and "objective" in line)
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    """Whether this is the header 0, 1, 2, ... that pandas gives a plain array."""
+    names = cells[cells[0] == "" :]
+    return len(names) > 2 and names == [str(number) for number in range(len(names))]
 
 
 def _is_data(line: str) -> bool:

@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+
+import uqdbench
+from uqdbench import Grid, InputError, make, score
+from uqdbench.boards.arm_suites import ARM_TASKS
+from uqdbench.evaluation import optimum
+
+
+@pytest.fixture
+def line():
+    """Genes are the fitness, the descriptor and the descriptor's sigma, on four cells."""
+    uqdbench.register(
+        "Line-v0",
+        lambda x: (x[:, 0], x[:, 1:2]),
+        genes=3,
+        grid=Grid((4,)),
+        fitness_bounds=(0.2, 1),
+        uncertainty=[("descriptor", "dependent_gaussian", {"sigma": lambda x: x[:, 2]})],
+        reference_variance=0.25,
+    )
+    return "Line-v0"
+
+
+def test_a_case_worked_by_hand(line):
+    rows = [  # Genes; believed fitness and descriptor.
+        ([1.0, 0.9, 0.0], 0.5, 0.1),  # Loses its believed cell, and so never counts.
+        ([0.6, 0.1, 0.25], 1.4, 0.2),  # Lucky: q is 1.5, and really 0.5.
+        ([0.4, 0.2, 0.0], 0.6, 0.3),  # Really in the cell above's, where it loses.
+        ([0.0, 0.6, 0.9], 0.1, 0.7),  # Below the floor, and less steady than the reference.
+    ]
+    solutions, fitness, places = zip(*rows, strict=True)
+    scores = score(line, solutions, fitness, np.array(places)[:, None])
+    assert vars(scores) == pytest.approx(
+        {
+            "illusory_coverage": 0.75,
+            "illusory_qd_score": 2.0,
+            "corrected_coverage": 0.5,
+            "corrected_qd_score": 0.5,
+            "qd_score_loss": 0.75,
+            "placement_accuracy": 2 / 3,
+            "corrected_mean_fitness": 0.3,
+            "corrected_max_fitness": 0.6,
+            "reproducibility_score": 0.75,
+            "global_reliability": None,
+            "optimality_gap": None,
+            "correction": "exact",
+        }
+    )
+
+
+def test_equal_fitness_goes_to_the_lower_variance(line):
+    solutions = [[0.5, 0.1, 0.5], [0.5, 0.1, 0.25], [0.5, 0.1, 0.4]]
+    assert score(line, solutions).reproducibility_score == 0.75
+
+
+def test_solutions_without_beliefs_have_an_allowance(line):
+    assert score(line, np.zeros((4, 3))).illusory_qd_score is None
+    with pytest.raises(InputError, match=r"5 solutions.* 4 cells"):
+        score(line, np.zeros((5, 3)))
+    with pytest.raises(InputError, match="both"):
+        score(line, np.zeros((1, 3)), [0])
+
+
+def test_an_empty_archive_scores_zero_and_has_no_fitness():
+    scores = score("RedundantArm-GaussPhenotype-v0", [], [], [])
+    assert (
+        scores.corrected_qd_score == scores.illusory_coverage == scores.reproducibility_score == 0
+    )
+    assert (scores.optimality_gap, scores.global_reliability) == (1, 0)
+    assert scores.corrected_max_fitness is None
+
+
+@pytest.mark.parametrize(
+    ("name", "each"), [("GaussFitness", 1), ("SmallGaussDescriptor", 0), ("BimodalDescriptor", 0)]
+)
+def test_reproducibility_where_all_solutions_are_alike(name, each):
+    assert score(f"RedundantArm-{name}-v0", np.full((1, 8), 0.5)).reproducibility_score == each
+
+
+def test_512_reevaluations_lose_a_third_of_a_perfect_archive():
+    task = make("RedundantArm-LargeGaussDescriptor-v0")
+    scores = score(task, uqdbench.best_known(task).corrected.solutions, reevaluations=512)
+    assert scores.correction == "mean of 512"
+    assert scores.corrected_coverage / 0.8024 == pytest.approx(0.67, abs=0.03)
+
+
+@pytest.mark.parametrize("task_id", ["RedundantArm-v0", *ARM_TASKS])
+def test_best_known_archives_fill_every_reachable_cell(task_id):
+    solutions = uqdbench.best_known(task_id).corrected.solutions
+    scores = score(task_id, solutions)
+    reachable = {"BimodalDescriptor": 6461, "GaussPhenotype": 7352}.get(task_id[13:-3], 8024)
+    assert round(scores.corrected_coverage * 10_000) == reachable
+    assert (scores.optimality_gap, scores.global_reliability) == (0, 1)
+    assert score(task_id, solutions[::2]).global_reliability == pytest.approx(0.5, abs=1e-3)
+
+
+def test_best_known_beats_a_search_of_39_million_evaluations():
+    best = uqdbench.best_known("RedundantArm-v0").corrected
+    assert score("RedundantArm-v0", best.solutions).corrected_qd_score > 7957.4
+    steady = uqdbench.best_known("RedundantArm-GaussPhenotype-v0").corrected
+    assert (steady.variance < 1e-20).sum() == 4572
+
+
+def test_the_gap_follows_the_headline_score():
+    task_id = "RedundantArm-TwoVariance-v0"
+    scores = uqdbench.run("map-elites", task_id, seed=0, budget=5000).scores
+    assert scores.optimality_gap == pytest.approx(1 - scores.reproducibility_score / (0.99 * 8024))
+
+
+def test_a_variant_has_no_gap():
+    variant = make("RedundantArm-v0", joints=9)
+    assert score(variant, np.zeros((1, 9))).optimality_gap is None
+    with pytest.raises(InputError, match="no best-known"):
+        uqdbench.best_known(variant)
+
+
+@pytest.mark.parametrize(
+    ("name", "maker"),
+    [("TwoVariance", optimum.steady_sign), ("GaussPhenotype", optimum.short_tail)],
+)
+def test_the_proved_archives_are_what_their_makers_give(name, maker):
+    assert score(f"RedundantArm-{name}-v0", maker()).optimality_gap == pytest.approx(0, abs=1e-9)
+
+
+def test_random_restarts_find_but_do_not_beat_the_best_known(rng):
+    task = make("RedundantArm-v0")
+    best, grid = uqdbench.best_known(task).corrected, task.spec.grid
+    for row in rng.choice(len(best), 8):
+        centre = grid.centres[best.cells[row]]
+        fitness, tips = task.evaluate(
+            [optimum.smoothest_in_cell(centre, x) for x in rng.uniform(0.3, 0.7, (20, 8))]
+        )
+        assert fitness[grid.index(tips) == best.cells[row]].max() == pytest.approx(
+            best.fitness[row], abs=1e-6
+        )
