@@ -8,6 +8,7 @@ cannot predict fresh children, the search goes on as Extract-MAP-Elites.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.special import ndtr
 from uqdbench.baselines.extract_map_elites import ExtractMapElites
@@ -46,36 +47,36 @@ class SteeredElites(ExtractMapElites):
     def ask(self) -> tuple[Floats, int]:
         if not self.modelling:
             return super().ask()
-        self.batch = (
-            self.steered() if self.round >= UNSTEERED_ROUNDS else self.breed(self.batch_size)
-        )
+        steering = self.round >= UNSTEERED_ROUNDS
+        self.batch = self.steered() if steering else self.breed(self.batch_size)
         return self.batch, self.batch_samples
 
     def tell(self, fitness: Floats, descriptors: Floats) -> None:
         if not self.modelling:
-            return super().tell(fitness, descriptors)
-        self.archive.add(Entries.of(self.batch, fitness, descriptors))
+            super().tell(fitness, descriptors)
+            return
+        self.archive.add(Entries.of(self.batch, fitness, descriptors))  # For the fallback.
         observed, noise = self.observe(fitness, descriptors)
         self.solutions = np.vstack([self.solutions, self.batch])
-        self.observed, self.noise = (
-            np.vstack([self.observed, observed]),
-            np.vstack([self.noise, noise]),
-        )
+        self.observed = np.vstack([self.observed, observed])
+        self.noise = np.vstack([self.noise, noise])
         self.round += 1
-        if self.modelling and self.round >= UNSTEERED_ROUNDS:
-            self.examine_model(observed, noise)
-        if self.modelling and self.round >= UNSTEERED_ROUNDS - 1:
-            steps = self.training_steps * (4 if self.round < UNSTEERED_ROUNDS else 1)
-            rate = 0.1 * max(1 - 0.9 * self.round / self.rounds, 0.1)
-            self.model.fit(self.solutions, self.observed, steps, rate)
-            self.predicted = self.model.predict(self.solutions)
-            self.training_error = ((self.predicted - self.observed)[:, 1:] ** 2).mean()
-        if self.modelling and self.round >= UNSTEERED_ROUNDS:
-            self.believe()
-        return None
+        if self.modelling and self.round == UNSTEERED_ROUNDS - 1:
+            self.fit_model(4 * self.training_steps)
+        elif self.modelling and self.round >= UNSTEERED_ROUNDS:
+            self.modelling = self.model_passes(observed, noise)
+            if self.modelling:
+                self.fit_model(self.training_steps)
+                self.believe()
 
-    def examine_model(self, observed: Floats, noise: Floats) -> None:
-        """Measure its error on the batch that it has not seen, and give it up if it fails."""
+    def fit_model(self, steps: int) -> None:
+        rate = 0.1 * max(1 - 0.9 * self.round / self.rounds, 0.1)
+        self.model.fit(self.solutions, self.observed, steps, rate)
+        self.predicted = self.model.predict(self.solutions)
+        self.training_error = ((self.predicted - self.observed)[:, 1:] ** 2).mean()
+
+    def model_passes(self, observed: Floats, noise: Floats) -> bool:
+        """Measure its error, net of the noise, on the batch that it has not seen yet."""
         squares = (self.model.predict(self.batch) - observed) ** 2
         excess = (squares - noise).mean(axis=0)
         floor = noise.mean(axis=0) * 4 * self.features / len(self.observed)
@@ -85,7 +86,7 @@ class SteeredElites(ExtractMapElites):
         # A model that merely recites its data will not get better; one that is just slow may.
         recites = unexplained > 0.1 and squares[:, 1:].mean() > 5 * self.training_error
         slow = unexplained > self.max_unexplained and 3 * self.round >= self.rounds
-        self.modelling = not (recites or slow)
+        return not (recites or slow)
 
     def observe(self, fitness: Floats, descriptors: Floats) -> tuple[Floats, Floats]:
         """Each child's merit and descriptor, and the variance of those as estimates."""
@@ -105,12 +106,16 @@ class SteeredElites(ExtractMapElites):
         noise = np.maximum(variances, np.median(variances, axis=0)) / self.batch_samples
         return np.column_stack([merit, uqdbench.sample_mean(descriptors)]), noise
 
+    def weight_on_model(self) -> Floats:
+        return self.noise / (self.noise + self.error)
+
     def believe(self) -> None:
         """Weigh model against samples by their errors, and give each cell its best bet."""
-        on_model = self.noise / (self.noise + self.error)
+        on_model = self.weight_on_model()
         self.believed = self.observed + on_model * (self.predicted - self.observed)
         merit, places = self.believed[:, 0], self.believed[:, 1:]
-        doubt = np.sqrt(on_model * self.error)[:, 1:] + 1e-100
+        variance = on_model**2 * self.error + (1 - on_model) ** 2 * self.noise
+        doubt = np.sqrt(variance[:, 1:]) + 1e-100
         self.cells = self.problem.grid.index(places)
         low, high = self.problem.grid.boxes(self.cells)
         self.chance = (ndtr((high - places) / doubt) - ndtr((low - places) / doubt)).prod(axis=1)
@@ -121,15 +126,21 @@ class SteeredElites(ExtractMapElites):
         bets.add(np.empty((len(merit), 0)), (self.chance + 1e-6) * worth, places)
         self.chosen = bets.origins()
 
+    def need(self, empty: NDArray[np.bool_], distances: Floats) -> Floats:
+        """High where the elite may lie outside its cell, and in empty cells near an elite."""
+        need = np.empty(len(empty))
+        need[self.cells[self.chosen]] = 1.1 - self.chance[self.chosen]
+        need[empty] = np.maximum(distances, 1) ** -2.0
+        return need
+
     def steered(self) -> Floats:
-        """Children for the cells whose elite is in doubt, and for empty cells within reach."""
+        """Children of nearby elites, moved on the model into cells drawn by their need."""
         grid, count, rng = self.problem.grid, self.batch_size, self.rng
         width = grid.cell_widths
         elites = KDTree(self.believed[self.chosen, 1:] / width, balanced_tree=False)
-        need = np.zeros(grid.size)
-        need[self.cells[self.chosen]] = 1.1 - self.chance[self.chosen]
-        empty = need == 0
-        need[empty] = np.maximum(elites.query(grid.centres[empty] / width)[0], 1) ** -2.0
+        empty = np.ones(grid.size, bool)
+        empty[self.cells[self.chosen]] = False
+        need = self.need(empty, elites.query(grid.centres[empty] / width)[0])
         targets = rng.choice(grid.size, count, p=need / need.sum())
 
         centres = grid.centres_of(targets)

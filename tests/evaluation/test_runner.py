@@ -81,11 +81,13 @@ def test_history_has_a_row_for_each_checkpoint():
 
 
 def test_a_run_records_the_first_evaluation_that_solves():
-    options = {"seed": 0, "keep_samples": True, "checkpoints": 1, "iso_sigma": 0.1}
-    whole = run("map-elites", "DeceptiveMaze-Mini-v0", **options)
-    assert whole.evaluations_to_solve == np.argmax(whole.samples[0] > -0.5) + 1 > 128
-    stopped = run("map-elites", "DeceptiveMaze-Mini-v0", stop_when_solved=True, **options)
-    assert 0 <= stopped.evaluations - whole.evaluations_to_solve < 128
+    sizes = {"genes": 2, "grid": uqdbench.Grid((2, 2)), "fitness_bounds": (0, 1), "budget": 20_000}
+    uqdbench.register("Peak-v0", lambda x: (x[:, 0], x), **sizes, solved_fitness=0.999)
+    options = {"seed": 0, "keep_samples": True, "batch_size": 8, "samples": 2}
+    whole = run("random-search", "Peak-v0", **options)
+    assert whole.evaluations_to_solve == np.argmax(whole.samples[0] > 0.999) + 1 > 16
+    stopped = run("random-search", "Peak-v0", stop_when_solved=True, **options)
+    assert 0 <= stopped.evaluations - whole.evaluations_to_solve < 16
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,7 @@ def assert_loads(path, expected, task=TASK, **options):
         lambda f: f[sorted(f.columns)].to_csv(),
         lambda f: f.to_csv().replace("measures_", "behavior_"),
         lambda f: f.to_csv().replace("measures_", "measure_"),
+        lambda f: f.assign(**{"": 1}).to_csv(index=False),
         lambda f: f[:9].to_csv() + f[9:].to_csv(),
     ],
 )
@@ -127,6 +128,14 @@ def test_a_faulty_csv_names_its_cause(tmp_path, frame, spoil, cause):
     (tmp_path / "a.csv").write_text(spoil(frame), encoding="latin-1")
     with pytest.raises(InputError, match=cause):
         load_archive(tmp_path / "a.csv", TASK)
+
+
+@pytest.mark.parametrize("fault", ["#DIV/0!", "n/a", ""])
+@pytest.mark.parametrize("joints", [2, 3, 8])
+def test_a_faulty_first_row_is_not_taken_for_a_title(tmp_path, fault, joints):
+    (tmp_path / "a.csv").write_text(fault + ",0.5" * (joints - 1) + "\n0.5" + ",0.5" * (joints - 1))
+    with pytest.raises(InputError, match="line 1, column 1"):
+        load_archive(tmp_path / "a.csv", f"RedundantArm-v0[joints={joints}]")
 
 
 def test_clip(tmp_path):

@@ -84,6 +84,7 @@ UQD = Suite(
     tasks=ARM_TASKS,
     seeds=range(10),
     entries=(
+        Entry("steered-elites"),
         *map(_default, _PUBLISHED),
         *(
             replace(_default(name), settings={key: value}, label=f"{name}-tuned", tasks=[task])

@@ -1,5 +1,6 @@
 """The results of one suite as tables, and those tables as files."""
 
+import contextlib
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -22,6 +23,8 @@ RUN = ["task", "algorithm", "seed"]
 # Curves need neither every score nor every digit, and there are many rows of them.
 CURVES = ["illusory_qd_score", "corrected_qd_score", "corrected_coverage", "reproducibility_score"]
 CURVE_DIGITS = 6
+
+_TEXT = ("task", "algorithm", "suite", "fingerprint", "version")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,14 +162,15 @@ def as_csv(table: pd.DataFrame) -> str:
 
 
 def _read_csv(path: Path) -> pd.DataFrame:
-    # Names such as "None", and digests that look like numbers, stay text.
-    return pd.read_csv(
-        path,
-        dtype=dict.fromkeys(("task", "algorithm", "suite", "fingerprint", "version"), str),
-        keep_default_na=False,
-        na_values=[""],
-        float_precision="round_trip",
-    )
+    # Read as text, since pandas would take a name such as "None" for a gap, and before version 3.1
+    # would get the last bit of a number wrong.
+    table = pd.read_csv(path, dtype=object, keep_default_na=False, na_values=[""])
+    for name in table.columns.difference(_TEXT):
+        for kind in (int, float):
+            with contextlib.suppress(ValueError, OverflowError):
+                table[name] = table[name].to_numpy().astype(kind)
+                break
+    return table.infer_objects()
 
 
 def _short(value: float) -> float:

@@ -68,6 +68,7 @@ NOISY_MAZES = Suite(
         Entry("deep-grid"),
         Entry("deep-grid-sampling"),
         Entry("adaptive-sampling"),
+        Entry("steered-elites"),
         # The arm's generations would leave these budgets a handful of them.
         Entry("archive-sampling", {"generation": 8192}, label="archive-sampling"),
         Entry("extract-map-elites", {"generation": 2048}, label="extract-map-elites"),

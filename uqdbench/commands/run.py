@@ -74,6 +74,7 @@ def run_and_show(
             print(as_text(together, marked=set(board.runs["algorithm"])))
             print("* marks your runs. The other rows are published.")
         else:
+            (folder / "beside_published.csv").unlink(missing_ok=True)
             print(as_text(board))
         if figures:
             from uqdbench.boards.gallery import write_figures

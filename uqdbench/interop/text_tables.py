@@ -38,6 +38,33 @@ def read_table(path: Path, genes: int, dimensions: int) -> tuple[Floats, ...]:
 
 def _split(path: Path) -> tuple[list[str], list[Row]]:
     """The header if there is one, and the rows below it. Titles and empty rows are left out."""
+    lines = _lines(path)
+    named = next((i for i, (_, line) in enumerate(lines) if _is_header(line.lower())), None)
+    numeric = (i for i, (_, line) in enumerate(lines) if _is_data(line))
+    start = next(numeric, None) if named is None else named
+    if start is None:
+        raise InputError("it holds no table of numbers.")
+    first = lines[start][1]
+    # A comma between digits alone may be a decimal mark, in a file that spaces separate.
+    comma_or_space = "," if re.search(r"\D,|,\D|,\d+[.,]", first) else " "
+    separator = next((mark for mark in "\t;|" if mark in first), comma_or_space)
+    rows = [(number, _cells(line, separator)) for number, line in lines]
+
+    above = rows[start - 1][1] if start and named is None else []
+    if len(above) == len(rows[start][1]):
+        start -= 1  # A header of other names, or a first row with a fault to report.
+    top = rows[start][1]
+    if named is None and not _is_numbering(top) and any(map(_NUMBER.fullmatch, top)):
+        return [], rows[start:]
+    # Files joined end to end repeat their header.
+    below = [row for row in rows[start:] if row[1] != top]
+    header = [cell.lower() for cell in top]
+    if named is not None and lines[start][1].rstrip(" ").endswith((separator, '""')):
+        header.append("")  # An unnamed last column.
+    return header, below
+
+
+def _lines(path: Path) -> list[tuple[int, str]]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"a text archive may have {MAX_BYTES // 2**30} GiB. Save it as .npz.")
     # Only names and numbers matter, and those are ASCII in every encoding but the wide ones.
@@ -45,41 +72,20 @@ def _split(path: Path) -> tuple[list[str], list[Row]]:
     if "\0" in text:
         raise InputError("it is binary or UTF-16. Save it as CSV in UTF-8.")
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if re.search(r"\w", line)]
-    lines = [(n, line) for n, line in lines if not re.match(r"\s*#(?!.*solution.?0)", line)]
+    # "# " starts a comment, or a header that NumPy wrote. "#DIV/0!" is a fault to report.
+    comments = {n for n, line in lines if line.startswith("# ") and not _is_header(line.lower())}
+    return [(n, line.removeprefix("# ")) for n, line in lines if n not in comments]
 
-    named = (i for i, (_, line) in enumerate(lines) if _is_header(line.lower()))
-    numeric = (i for i, (_, line) in enumerate(lines) if _is_data(line))
-    top = next(named, None)
-    start = next(numeric, None) if top is None else top
-    if start is None:
-        raise InputError("it holds no table of numbers.")
-    separator = next((mark for mark in "\t;|" if mark in lines[start][1]), None)
-    separator = separator or ("," if re.search(r"\D,|,\D|,\d+[.,]", lines[start][1]) else " ")
 
-    def cells(line: str) -> list[str]:
-        parts = (
-            line.split()
-            if separator == " "
-            else next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        )
-        parts = [part.strip().strip('"') for part in parts]
-        while parts and not parts[-1]:
-            parts.pop()
-        return parts
-
-    rows = [(n, cells(line)) for n, line in lines[start + (top is not None) :]]
-    header = [] if top is None else cells(lines[top][1].lower().lstrip("#"))
-    if (
-        top is None
-        and start
-        and len(above := cells(lines[start - 1][1].lower())) == len(rows[0][1])
-    ):
-        header = above
-    elif top is None and _is_numbering(rows[0][1]) and len(rows) > 1:
-        header = rows.pop(0)[1]
-    # Files joined end to end repeat their header.
-    rows = [row for row in rows if [cell.lower() for cell in row[1]] != header]
-    return header, rows
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        parts = line.split()
+    else:
+        parts = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    cells = [part.strip(' \t"') for part in parts]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _is_header(line: str) -> bool:

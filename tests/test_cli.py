@@ -1,0 +1,130 @@
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import uqdbench
+
+ROOT = Path(__file__).parents[1]
+TASK = "RedundantArm-GaussFitness-v0"
+
+
+def test_list(cli):
+    text = cli("list").stdout
+    assert "fitness: gaussian(sigma=0.1)" in text
+    assert all(
+        name in text for name in [*uqdbench.registry, *uqdbench.algorithms, *uqdbench.suites]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "fact"),
+    [(TASK, "7,680,000"), ("deep-grid", "Flageat and Cully (2020)"), ("uqd-2023", "256,000")],
+)
+def test_describe(cli, name, fact):
+    assert fact in cli("describe", name).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("describe map-elite", "Did you mean 'map-elites'"),
+        ("run uqd-2032", "Did you mean 'uqd-2023'"),
+        ("run uqd --algorithm nope.py:X", "no file nope.py"),
+        (f"run {TASK} --set sample=3", "Did you mean 'samples'"),
+        (f"run {TASK} --set samples", "key=value"),
+        (f"run {TASK} --set budget=5", "option of the run"),
+        (f"run {TASK} --task-set sigma=-1", "sigma must not be negative"),
+        (f"run {TASK} --seeds 0", "--seeds"),
+        (f"run {TASK} --sedes 3", "--seeds"),
+        (f"score nope.csv --task {TASK}", "no such file"),
+        ("report .", "holds no results"),
+        ("verify uqd --algorithm arai", "Did you mean 'aria'"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_nothing(cli, tmp_path, arguments, cause):
+    done = cli(*arguments.split())
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert cause in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_run_writes_tables_and_figures(cli, tmp_path):
+    done = cli(
+        "run", "RedundantArm-TwoVariance-v0", "--seeds=2", "--budget=8000", "--task-set=joints=4"
+    )
+    assert "100%" in done.stderr
+    assert "map-elites-sampling" in done.stdout
+    (folder,) = (tmp_path / "results").iterdir()
+    assert set(pd.read_csv(folder / "leaderboard.csv")["task"]) == {
+        "RedundantArm-TwoVariance-v0[joints=4]"
+    }
+    assert {file.name.partition("-")[0] for file in folder.glob("figures/*")} == {
+        "archives",
+        "variance",
+        "curves.png",
+    }
+
+
+def test_a_submission_ranks_among_the_published_rows_only_on_their_terms(cli, user_file, tmp_path):
+    user_file()
+    assert cli("check", "mine.py:Uniform").returncode == 0
+    command = (
+        "run",
+        "uqd-2023",
+        "--algorithm=mine.py:Uniform",
+        "--set=batch=40000",
+        f"--task={TASK}",
+        "--seeds=1",
+    )
+    assert "Uniform[batch=40000] *" in cli(*command, "--out=out", "--no-figures").stdout
+    together = pd.read_csv(tmp_path / "out" / "beside_published.csv")
+    assert together.set_index("algorithm")["budget"]["Uniform[batch=40000]"] == 7_680_000
+    assert together["algorithm"].iloc[0] == "map-elites-sampling"
+    assert "map-elites" not in cli(*command, "--budget=40000", "--out=out", "--no-figures").stdout
+    assert not (tmp_path / "out" / "beside_published.csv").exists()
+
+
+def test_check_fails_with_advice(cli, user_file):
+    user_file("class Wrong(Uniform):\n    def elites(self): return None\n")
+    done = cli("check", "mine.py:Wrong")
+    assert done.returncode == 1
+    assert "must return (solutions, fitness, descriptors)" in done.stdout
+
+
+def test_an_installed_package_offers_an_algorithm(python, user_file, tmp_path):
+    user_file(name="their_package.py")
+    info = tmp_path / "their_package-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: their-package\nVersion: 1\n")
+    (info / "entry_points.txt").write_text(
+        "[uqdbench.algorithms]\ntheirs = their_package:Uniform\n"
+    )
+    done = python(
+        "-m",
+        "uqdbench",
+        "run",
+        TASK,
+        "--algorithm=theirs",
+        "--seeds=1",
+        "--budget=100",
+        "--no-figures",
+    )
+    assert " theirs " in done.stdout, done.stderr
+
+
+def test_to_submit_is_to_add_a_file(python, user_file, tmp_path):
+    for name in ("uqdbench", "baselines", "leaderboards"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    source = user_file(name="baselines/big_steps.py")
+    source.write_text(
+        source.read_text()
+        .replace("batch=50", "batch=4000")
+        .replace("self.solutions, 1", "self.solutions, 1000")
+    )
+    # Started as an installed copy would be, which must hand over to this checkout.
+    done = python("-P", "-m", "uqdbench", "leaderboard", "uqd-2023")
+    assert "40 runs made now" in done.stdout, done.stderr
+    assert "big-steps" in (tmp_path / "leaderboards" / "uqd-2023" / "README.md").read_text()
