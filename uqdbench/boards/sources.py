@@ -114,13 +114,15 @@ class Source:
         digest = digest_of(resolved)
         if isinstance(algorithm, str) and algorithm in algorithms:
             return cls(algorithm, algorithm, digest)
-        main = _file_of(resolved)
-        if isinstance(algorithm, str) and main and resolved.__module__.startswith(MODULE_PREFIX):
+        main = _file_of(resolved) if resolved.__module__.startswith(MODULE_PREFIX) else None
+        reference = f"./{main.name}" if main else resolved.__module__
+        reference += f":{resolved.__qualname__}"
+        if main and isinstance(algorithm, str):
             beside = [f for f in _files_of(resolved) - {main} if f.is_relative_to(main.parent)]
             files = tuple((file, file.read_bytes()) for file in (main, *beside))
-            return cls(resolved.__name__, f"./{main.name}:{resolved.__name__}", digest, files)
+            return cls(resolved.__name__, reference, digest, files)
         send_by_value(resolved)
-        return cls(resolved, f"{resolved.__module__}:{resolved.__qualname__}", digest)
+        return cls(resolved, reference, digest)
 
     def load(self) -> str | type:
         if not self.files:
