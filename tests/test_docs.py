@@ -19,7 +19,7 @@ def blocks(page):
     "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
 )
 def test_examples_run(page, python, cli, tmp_path):
-    """A block that starts `# name.py` is a file. The other Python runs as one script, and then the commands."""
+    """A block that starts `# name.py` is a file. The rest is one script, run before commands."""
     script, commands = "", []
     for language, code in blocks(page):
         assert code.count("\n") < 25

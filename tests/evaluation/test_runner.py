@@ -68,6 +68,19 @@ def test_one_seed_gives_one_result_whatever_the_checkpoints(correction):
     assert run("map-elites", TASK, seed=1, budget=3000, **correction).scores != alike[0]
 
 
+def test_sampling_from_the_spaces_follows_the_runs_seed():
+    class FromSpace(Scripted):
+        def ask(self):
+            self.solutions = self.log[0].solution_space.sample()[None]
+            return self.solutions, 1
+
+    first, again, other = (
+        run(FromSpace, TASK, seed=s, budget=3).elites.solutions for s in (0, 0, 1)
+    )
+    assert (first == again).all()
+    assert (first != other).all()
+
+
 def test_a_run_without_a_seed_can_be_repeated():
     first = run("map-elites", TASK, budget=500)
     assert run("map-elites", TASK, budget=500, seed=first.seed).scores == first.scores

@@ -56,6 +56,9 @@ def leaderboard(runs: pd.DataFrame, ranking: Sequence[Criterion] = (Criterion(),
     numbers = runs[measures].astype(float).groupby(entrants)
     parts = [numbers.median(), *(numbers.quantile(q / 4).add_suffix(f"_q{q}") for q in (1, 3))]
     summary = pd.concat(parts, axis=1)[[m + end for m in measures for end in ("", "_q1", "_q3")]]
+    summary = summary.copy()  # Of many small pieces, which pandas would warn of.
+    for column in (each.column for each in ranking[1:] if each.average == "mean"):
+        summary[f"{column}_mean"] = _values(runs, column, measures).groupby(entrants).mean()
     return table.join(summary).reset_index()
 
 

@@ -71,7 +71,7 @@ def _recovery_table(recoveries: pd.DataFrame, marked: Collection[str]) -> Table:
             _name(row.algorithm, marked),
             f"{row.success:.1%}",
             trials(row.median_trials),
-            f"{trials(row.p5_trials)} to {trials(row.p95_trials)}",
+            " to ".join(dict.fromkeys(map(trials, (row.p5_trials, row.p95_trials)))),
             "" if pd.isna(row.holds_working_elite) else f"{row.holds_working_elite:.1%}",
         ]
         for row in recoveries.itertuples()
@@ -83,7 +83,8 @@ def _recovery_table(recoveries: pd.DataFrame, marked: Collection[str]) -> Table:
 def _task_table(task: str, entrants: pd.DataFrame, board: Board, marked: Collection[str]) -> Table:
     first, *others = board.rules.ranking
     measure = entrants["measure"].iloc[0]
-    wanted = dict.fromkeys([*(criterion.column for criterion in others), *board.rules.columns])
+    later = [each.column + "_mean" * (each.average == "mean") for each in others]
+    wanted = dict.fromkeys([*later, *board.rules.columns])
     shown = [c for c in wanted if c != measure and c in entrants and entrants[c].notna().any()]
     rows = [
         [
@@ -112,7 +113,7 @@ def as_text(board: Board, marked: Collection[str] = ()) -> str:
 
 
 def heading(column: str) -> str:
-    return _HEADINGS.get(column, column.replace("_", " "))
+    return _HEADINGS.get(column, re.sub(r"(.*)_mean$", r"mean \1", column).replace("_", " "))
 
 
 def number(value: Any) -> str:

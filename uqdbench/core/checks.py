@@ -7,6 +7,8 @@ from numbers import Integral, Real
 from typing import Annotated, Any, get_args, get_type_hints
 
 import numpy as np
+from numpy import ndarray
+from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from uqdbench.core.compiled import kernel
@@ -36,16 +38,8 @@ def as_shaped(name: str, value: Any, shape: tuple[int | None, ...]) -> Floats:
     """`as_floats` without the look at each value."""
     value = as_array(name, value)
     actual = value.shape
-    if actual == shape:
+    if actual == shape or _fits(actual, shape):
         return value
-    if len(actual) == len(shape):
-        axis = 0
-        for wanted in shape:
-            if wanted is not None and wanted != actual[axis]:
-                break
-            axis += 1  # noqa: SIM113 (this runs many times a generation, and enumerate shows)
-        else:
-            return value
     if actual == (0,) and not shape[0]:
         return value.reshape([length or 0 for length in shape])
     lengths = ", ".join("n" if length is None else str(length) for length in shape)
@@ -53,9 +47,15 @@ def as_shaped(name: str, value: Any, shape: tuple[int | None, ...]) -> Floats:
     raise InputError(f"{name} must have shape ({lengths}{comma}), but has shape {actual}.")
 
 
+@functools.lru_cache(maxsize=1024)  # The same few shapes come many times a generation.
+def _fits(actual: tuple[int, ...], shape: tuple[int | None, ...]) -> bool:
+    pairs = zip(shape, actual, strict=False)
+    return len(actual) == len(shape) and all(wanted in (None, length) for wanted, length in pairs)
+
+
 def as_array(name: str, value: ArrayLike) -> Floats:
     """A float64 array in the one layout that kernels are compiled for."""
-    if type(value) is np.ndarray and value.dtype is _FLOAT and value.flags.carray:
+    if type(value) is ndarray and value.dtype == _FLOAT and value.flags.carray:
         return value
     problem = f"{name} must be a rectangular array of real numbers"
     try:
@@ -136,7 +136,7 @@ def as_seed(seed: Any) -> int:
 
 
 def as_generator(rng: Any) -> np.random.Generator:
-    if not isinstance(rng, np.random.Generator):
+    if not isinstance(rng, Generator):
         raise InputError(f"rng must be a numpy.random.Generator, not {rng!r}.")
     return rng
 

@@ -99,7 +99,9 @@ class _Trial:
     task: Task
 
     def _elites(self, seed: int = 0, between: Callable[[Session], object] = id) -> Elites:
-        search = self.cls(problem_of(self.task), np.random.default_rng(seed), **self.settings)
+        search = self.cls(
+            problem_of(self.task, seed=seed), np.random.default_rng(seed), **self.settings
+        )
         noise = np.random.default_rng(1)
         session = Session(search, self.name, self.task, self.task.spec.budget, noise)
         for _ in range(_ROUNDS):

@@ -95,7 +95,9 @@ def run(
     checkpoints = as_count("checkpoints", checkpoints)
 
     algorithm_stream, noise_stream, scoring_stream = np.random.SeedSequence(seed).spawn(3)
-    search = cls(problem_of(task, budget), np.random.default_rng(algorithm_stream), **settings)
+    search = cls(
+        problem_of(task, budget, seed), np.random.default_rng(algorithm_stream), **settings
+    )
     session = Session(search, name, task, budget, np.random.default_rng(noise_stream))
     if keep_samples:
         require_memory("all the samples", budget * (1 + task.spec.grid.dimensions))

@@ -8,12 +8,12 @@ import numpy as np
 from uqdbench.core.checks import Floats, as_count, as_floats
 from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.search.algorithm import Elites, Problem
-from uqdbench.tasks.task import Task
+from uqdbench.tasks.task import Task, spaces
 
 
-def problem_of(task: Task, budget: int | None = None) -> Problem:
-    """What an algorithm gets to know of a task."""
-    solution_space, descriptor_space = copy.deepcopy((task.solution_space, task.descriptor_space))
+def problem_of(task: Task, budget: int | None = None, seed: int = 0) -> Problem:
+    """What an algorithm gets to know of a task. `seed` is for the spaces' own `sample()`."""
+    solution_space, descriptor_space = spaces(task.spec, seed)
     return Problem(
         solution_space=solution_space,
         descriptor_space=descriptor_space,

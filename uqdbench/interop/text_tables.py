@@ -2,7 +2,9 @@
 
 import csv
 import re
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,74 +20,69 @@ _FIELDS = {
 }
 _FITNESS = ("objective", "fitness")
 
-Row = tuple[int, list[str]]  # A line's number, and its cells.
+_SPARE_COLUMNS = 4  # For separators at the end of a line.
+_TOP_LINES = 1000  # The table must begin within these.
+
+
+class _Layout(NamedTuple):
+    #: Empty if the table has none.
+    header: list[str]
+    separator: str
+    #: How many lines come before the first row.
+    skipped: int
+    width: int
 
 
 def read_table(path: Path, genes: int, dimensions: int) -> tuple[Floats, ...]:
     """The solutions, followed by their fitness and descriptors if the file has them."""
-    header, rows = _split(path)
-    width = len(header or rows[0][1])
-    for line, cells in rows:
-        if len(cells) > width or (not header and len(cells) < width):
-            raise InputError(f"line {line} has {len(cells)} values, but the table has {width}.")
-    columns = _named_columns(header) or _columns_by_count(header, width, genes, dimensions)
-    values = _numbers(rows, [index for group in columns for index in group], header)
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"a text archive may have {MAX_BYTES // 2**30} GiB. Save it as .npz.")
+    layout = _layout(path)
+    columns = _named_columns(layout.header)
+    columns = columns or _columns_by_count(layout.header, layout.width, genes, dimensions)
+    values = _numbers(path, layout, [index for group in columns for index in group])
     if len(columns) == 1:
         return (values,)
     split = len(columns[0])
     return values[:, :split], values[:, split], values[:, split + 1 :]
 
 
-def _split(path: Path) -> tuple[list[str], list[Row]]:
-    """The header if there is one, and the rows below it. Titles and empty rows are left out."""
-    lines = _lines(path)
-    named = next((i for i, (_, line) in enumerate(lines) if _is_header(line.lower())), None)
-    numeric = (i for i, (_, line) in enumerate(lines) if _is_data(line))
-    start = next(numeric, None) if named is None else named
+def _layout(path: Path) -> _Layout:
+    """Where the table begins, below any titles, and how it is laid out."""
+    # Only names and numbers matter, and those are ASCII in every encoding but the wide ones.
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = [line.rstrip("\n").lower() for line in islice(file, _TOP_LINES)]
+    if any("\0" in line for line in lines):
+        raise InputError("it is binary or UTF-16. Save it as CSV in UTF-8.")
+    start = next((i for i, line in enumerate(lines) if _is_header(line) or _is_data(line)), None)
     if start is None:
         raise InputError("it holds no table of numbers.")
-    first = lines[start][1]
+    # A title may be mostly numbers, so a named header further down comes first.
+    start = next((i for i, line in enumerate(lines[: start + 20]) if _is_header(line)), start)
     # A comma between digits alone may be a decimal mark, in a file that spaces separate.
-    comma_or_space = "," if re.search(r"\D,|,\D|,\d+[.,]", first) else " "
-    separator = next((mark for mark in "\t;|" if mark in first), comma_or_space)
-    rows = [(number, _cells(line, separator)) for number, line in lines]
+    comma_or_space = "," if re.search(r"\D,|,\D|,\d+[.,]", lines[start]) else " "
+    separator = next((mark for mark in "\t;|" if mark in lines[start]), comma_or_space)
 
-    above = rows[start - 1][1] if start and named is None else []
-    if len(above) == len(rows[start][1]):
-        start -= 1  # A header of other names, or a first row with a fault to report.
-    top = rows[start][1]
-    if named is None and not _is_numbering(top) and any(map(_NUMBER.fullmatch, top)):
-        return [], rows[start:]
-    # Files joined end to end repeat their header.
-    below = [row for row in rows[start:] if row[1] != top]
-    header = [cell.lower() for cell in top]
-    if named is not None and lines[start][1].rstrip(" ").endswith((separator, '""')):
-        header.append("")  # An unnamed last column.
-    return header, below
-
-
-def _lines(path: Path) -> list[tuple[int, str]]:
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"a text archive may have {MAX_BYTES // 2**30} GiB. Save it as .npz.")
-    # Only names and numbers matter, and those are ASCII in every encoding but the wide ones.
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("it is binary or UTF-16. Save it as CSV in UTF-8.")
-    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if re.search(r"\w", line)]
-    # "# " starts a comment, or a header that NumPy wrote. "#DIV/0!" is a fault to report.
-    comments = {n for n, line in lines if line.startswith("# ") and not _is_header(line.lower())}
-    return [(n, line.removeprefix("# ")) for n, line in lines if n not in comments]
+    top = _cells(lines[start], separator)
+    if _is_header(lines[start]):
+        unnamed_last = separator != " " and lines[start].rstrip('"').endswith(separator)
+        return _Layout(top, separator, start + 1, len(top) + unnamed_last)
+    if _is_numbering(top):
+        return _Layout(top, separator, start + 1, len(top))
+    above = next((i for i in reversed(range(start)) if re.search(r"\w", lines[i])), None)
+    if above is None or len(names := _cells(lines[above], separator)) != len(top):
+        return _Layout([], separator, start, len(top))
+    if any(map(_NUMBER.fullmatch, names)):
+        return _Layout([], separator, above, len(top))  # A first row with a fault to report.
+    return _Layout(names, separator, start, len(top))
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        parts = line.split()
-    else:
-        parts = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    cells = [part.strip(' \t"') for part in parts]
+    line = line.removeprefix("# ")  # As NumPy writes a header.
+    cells = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
     while cells and not cells[-1]:
         cells.pop()
-    return cells
+    return [cell.strip() for cell in cells]
 
 
 def _is_header(line: str) -> bool:
@@ -100,6 +97,8 @@ def _is_numbering(cells: list[str]) -> bool:
 
 
 def _is_data(line: str) -> bool:
+    if line.startswith("# "):
+        return False
     words = re.findall(r'[^\s,;|"]+', line)
     return 2 * sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words) and (
         len(words) > 3 or all(_NUMBER.fullmatch(word) for word in words)
@@ -149,23 +148,58 @@ def _columns_by_count(
     )
 
 
-def _numbers(rows: list[Row], columns: list[int], header: list[str]) -> Floats:
-    values = np.empty((len(rows), len(columns)))
-    for row, (line, cells) in enumerate(rows):
-        cells += [""] * (len(header) - len(cells))
-        try:
-            values[row] = [float(cells[index]) for index in columns]
-        except ValueError:
-            values[row] = [_number(cells[index]) for index in columns]
-        if not np.isfinite(values[row]).all():
-            index = columns[int(np.isfinite(values[row]).argmin())]
-            place = f"line {line}, column {header[index] if header else index + 1}"
-            raise InputError(f"{place}, must be a finite number, but is {cells[index]!r}.")
-    return values
+def _numbers(path: Path, layout: _Layout, columns: list[int]) -> Floats:
+    import pandas as pd
+
+    try:
+        table = pd.read_csv(
+            path,
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            header=None,
+            names=range(layout.width + _SPARE_COLUMNS),
+            skiprows=layout.skipped,
+            skip_blank_lines=False,  # So that the index counts lines.
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,
+            encoding_errors="replace",
+        )
+    except pd.errors.ParserError as error:
+        raise InputError(f"its rows do not line up: {error}") from None
+    if not isinstance(table.index, pd.RangeIndex):  # Where pandas puts a first row's excess.
+        raise InputError(
+            f"line {layout.skipped + 1} has more values than the table's {layout.width}."
+        )
+
+    values = np.empty((len(table), len(columns)), order="F")
+    for place, index in enumerate(columns):
+        values[:, place] = (
+            table[index] if table[index].dtype.kind in "fi" else table[index].map(_number)
+        )
+    spilling = table.iloc[:, layout.width :].notna().any(axis=1).to_numpy()
+    faulty = ~np.isfinite(values).all(axis=1) | spilling
+    for row, cells in zip(
+        np.flatnonzero(faulty), table[faulty].to_numpy(object, na_value=""), strict=True
+    ):
+        texts, line = [str(cell).strip() for cell in cells], layout.skipped + row + 1
+        # Empty rows, comments, and the header again where files were joined.
+        if not any(texts) or texts[0].split()[:1] == ["#"] or _is_header(" ".join(texts).lower()):
+            continue
+        if spilling[row]:
+            raise InputError(f"line {line} has more values than the table's {layout.width}.")
+        index = columns[np.isfinite(values[row]).argmin()]
+        name = layout.header[index] if layout.header else index + 1
+        raise InputError(
+            f"line {line}, column {name}, must be a finite number, not {texts[index]!r}."
+        )
+    return values[~faulty]
 
 
-def _number(text: str) -> float:
+def _number(text: object) -> float:
     """A number as a spreadsheet may write it, or NaN."""
-    if not _NUMBER.fullmatch(text):
-        return np.nan
-    return float(text.replace("−", "-").replace(",", "."))
+    try:
+        return float(str(text))
+    except ValueError:
+        plain = str(text).strip().replace("−", "-").replace(",", ".")
+        return float(plain) if _NUMBER.fullmatch(plain) else np.nan

@@ -37,13 +37,12 @@ class Task:
 
     @cached_property
     def solution_space(self) -> Box:
-        return Box(0.0, 1.0, (self.spec.environment.genes,), np.float64, seed=self.seed)
+        return spaces(self.spec, self.seed)[0]
 
     @cached_property
     def descriptor_space(self) -> Box:
         """The box that the grid covers. Noisy descriptors can leave it."""
-        low, high = np.transpose(self.spec.grid.bounds)
-        return Box(low, high, dtype=np.float64, seed=self.seed)
+        return spaces(self.spec, self.seed)[1]
 
     @cached_property
     def exact(self) -> bool:
@@ -109,6 +108,16 @@ class Task:
         if _inside_box(array):
             return array
         return as_floats("solutions", array, self._batch_shape).clip(0.0, 1.0)
+
+
+def spaces(spec: TaskSpec, seed: int) -> tuple[Box, Box]:
+    """New solution and descriptor spaces, whose `sample()` shares no stream with this seed's."""
+    first, second = np.random.SeedSequence([seed, 1]).generate_state(2).tolist()
+    low, high = np.transpose(spec.grid.bounds)
+    return (
+        Box(0.0, 1.0, (spec.environment.genes,), np.float64, seed=first),
+        Box(low, high, dtype=np.float64, seed=second),
+    )
 
 
 @kernel
