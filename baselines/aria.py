@@ -32,6 +32,9 @@ class Aria(uqdbench.DeepAlgorithm):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.phase, self.spent = "illuminate", 0
+        # Under a small budget, both give way to leave each cell a few steps.
+        eighth = max(self.problem.budget // (8 * self.problem.grid.size), 1)
+        self.samples, self.pairs = min(self.samples, eighth), min(self.pairs, eighth)
         self.unvisited = np.ones(self.problem.grid.size, bool)
         self.reached = np.empty((self.problem.grid.size, self.problem.genes))
 

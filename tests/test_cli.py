@@ -39,6 +39,12 @@ def test_describe(cli, name, fact):
         (f"run {TASK} --seeds 0", "--seeds"),
         (f"run {TASK} --sedes 3", "--seeds"),
         (f"score nope.csv --task {TASK}", "no such file"),
+        (f"run {TASK} --task-set sigma=1 --task-set sigma=2", "set twice"),
+        ("check aria --set task=3", "not a parameter"),
+        (
+            f"verify uqd-2023 --algorithm map-elites-sampling-reproducibility --task {TASK}",
+            "No published run",
+        ),
         ("report .", "holds no results"),
         ("verify uqd --algorithm arai", "Did you mean 'aria'"),
     ],
@@ -82,6 +88,8 @@ def test_a_submission_ranks_among_the_published_rows_only_on_their_terms(cli, us
     together = pd.read_csv(tmp_path / "out" / "beside_published.csv")
     assert together.set_index("algorithm")["budget"]["Uniform[batch=40000]"] == 7_680_000
     assert together["algorithm"].iloc[0] == "map-elites-sampling"
+    cli("report", "out")
+    assert "<td>map-elites-sampling</td>" in (tmp_path / "out" / "index.html").read_text()
     assert "map-elites" not in cli(*command, "--budget=40000", "--out=out", "--no-figures").stdout
     assert not (tmp_path / "out" / "beside_published.csv").exists()
 

@@ -10,6 +10,7 @@ import typer
 
 from uqdbench.core.errors import InputError
 from uqdbench.core.folders import PACKAGE, is_checkout
+from uqdbench.core.user_files import import_place
 
 app = typer.Typer(
     help="Benchmark Quality-Diversity algorithms under uncertainty.",
@@ -136,10 +137,17 @@ def check(
 
 
 @app.command()
-def report(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    imports: Annotated[
+        Texts, _option("--import", "FILE.py", "Registers your own tasks, to draw their archives.")
+    ] = None,
+) -> None:
     """Write DIR/index.html: one page, which needs no network, of the results in DIR."""
     from uqdbench.boards.report import write_report
 
+    for place in imports or []:
+        import_place(place)
     print(f"Wrote {write_report(folder)}.")
 
 
@@ -202,7 +210,14 @@ def _pairs(pairs: Texts) -> dict[str, Any]:
             value = ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
         except (ValueError, SyntaxError):
             value = text
-        settings[key.strip().replace("-", "_")] = value
+        key = key.strip().replace("-", "_")
+        if key in settings:
+            raise InputError(
+                f"{key} is set twice. For a sweep, write a suite: see docs/running.md."
+            )
+        if key in ("algorithm", "task", "task_id", "seed"):
+            raise InputError(f"{key} is not a parameter to set with key=value.")
+        settings[key] = value
     return settings
 
 

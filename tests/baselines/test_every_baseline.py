@@ -51,6 +51,7 @@ def test_uses_only_public_names(file):
         ("map-elites", {"batch_size": 10**12}, "memory"),
         ("map-elites-sampling-reproducibility", {"samples": 1}, "at least 2"),
         ("extract-map-elites", {"extracted_share": 1}, "between 0 and 1"),
+        ("genetic-algorithm", {"wrap": "false"}, "True or False"),
         ("neat-novelty", {}, "152 genes"),
     ],
 )

@@ -148,6 +148,10 @@ def test_aria_completes_cells_that_map_elites_missed():
     assert history.corrected_coverage.iloc[0] < 0.6 < 0.8 < history.corrected_coverage.iloc[-1]
 
 
+def test_aria_scales_to_a_small_budget():
+    assert uqdbench.run("aria", "DeceptiveMaze-Mini-v0", seed=0).evaluations > 0.9 * 30_000
+
+
 def test_cma_mae_reports_the_best_and_not_the_latest():
     search = start("cma-mae", emitters=1, generation=8)
     answer(search, [9] * 8, [0.5] * 8)

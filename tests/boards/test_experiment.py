@@ -214,6 +214,36 @@ def test_a_folder_keeps_other_runs_but_never_mixes_them_in(tmp_path):
     for other in (first.varied(budget=300), first.varied(task_settings={"sigma": 1})):
         assert run_suite(other, tmp_path).runs["suite"].tolist() == [other.name] != ["mine"]
     assert len(list(tmp_path.glob("runs/*"))) == 4
+    assert len(Board.read(tmp_path / "earlier" / "mine").runs) == 2
+
+
+def test_one_label_never_stands_for_two_versions_of_the_code(tmp_path, user_file):
+    def suite(*entries):
+        return replace(suite_of(*entries, seeds=1), tasks=[TASK, "RedundantArm-v0"])
+
+    run_suite(suite(f"{user_file()}:Uniform"), tmp_path / "out")
+    edited = suite(f"{user_file('# An edit.')}:Uniform")
+    assert run_suite(edited, tmp_path / "out", tasks=[TASK]).runs["task"].tolist() == [TASK]
+    later = run_suite(suite("map-elites"), tmp_path / "out").runs
+    assert later[later["algorithm"] == "Uniform"]["task"].tolist() == [TASK]
+
+
+def test_an_import_from_the_working_folder_is_watched(tmp_path, user_file, monkeypatch):
+    from uqdbench.boards.jobs import jobs_of
+
+    (tmp_path / "deeper").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    file, fingerprints = user_file("def unused():\n    import common\n", "deeper/mine.py"), set()
+    for text in ("A = 1", "A = 2"):
+        (tmp_path / "common.py").write_text(text)
+        fingerprints.add(jobs_of(suite_of(f"{file}:Uniform"))[0].fingerprint)
+    assert len(fingerprints) == 2
+
+
+def test_an_unknown_column_is_refused_before_any_run(tmp_path):
+    with pytest.raises(InputError, match="corrected_coverage"):
+        run_suite(replace(suite_of("map-elites"), ranking=["coverage"]), tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 def test_tables_that_cannot_be_rebuilt_are_not_overwritten(tmp_path):

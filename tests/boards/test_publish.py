@@ -27,7 +27,7 @@ def forge(root, change=0.0, **fields):
     board = Board.read(root / "small")
     records = board.records()
     records[0].row.update(fields, corrected_qd_score=records[0].row["corrected_qd_score"] + change)
-    records[0].row["checksum"] = checksum(records[0].row)
+    records[0].row["checksum"] = checksum(records[0].row, records[0].history)
     forged = Board.of(board.rules, records)
     forged.write(root / "small")
     (root / "small" / "README.md").write_text(page(SUITE, forged))
@@ -57,7 +57,7 @@ def test_only_what_is_missing_or_changed_is_run(root):
         ("runs.csv", ",896,", ",897,", "was edited"),
         ("leaderboard.csv", "map-elites,1,5", "map-elites,1,50", "leaderboard.csv does not follow"),
         ("README.md", "1,000", "100", "README.md does not follow"),
-        ("history.csv", ",0,128,", ",0,129,", "curve"),
+        ("history.csv", ",0,128,", ",0,129,", "was edited"),
     ],
 )
 def test_an_edit_fails_verification(root, file, old, new, problem):
@@ -78,6 +78,13 @@ def test_replay_is_exact_here_and_within_the_spread_elsewhere(root, change, fiel
     forge(root, change, **fields)
     verdict = verify(SUITE, root, WORKERS)
     assert (not verdict.problems, verdict.close, verdict.exact) == (passes, passes, 4)
+
+
+def test_a_forged_curve_fails_on_any_platform(root):
+    path = root / "small" / "history.csv"
+    path.write_text(path.read_text().replace(",0,128,", ",0,129,"))
+    forge(root, platform="elsewhere")
+    assert "curve" in verify(SUITE, root, WORKERS).problems[0]
 
 
 def test_a_failure_leaves_the_published_files_alone(root):

@@ -42,6 +42,14 @@ def test_elites_are_those_of_the_last_tell():
     assert len(run(Scripted, TASK, budget=25, requests=[(10, 1)] * 3).elites.solutions) == 10
 
 
+@pytest.mark.parametrize("checkpoints", [1, 10])
+def test_also_when_the_last_request_is_far_larger(checkpoints):
+    result = run(
+        Scripted, TASK, seed=0, budget=1500, requests=[(100, 1)] * 9, checkpoints=checkpoints
+    )
+    assert result.scores == run(Scripted, TASK, seed=0, budget=900, requests=[(100, 1)] * 9).scores
+
+
 def test_the_problem_tells_nothing_of_the_task():
     log = []
     run(Scripted, TASK, budget=10, log=log)
@@ -145,6 +153,11 @@ def test_a_broken_interface_is_named(settings, cause):
             "another seed",
         ),
         ("def elites(self): self.rng.random(); return super().elites()", "calling elites"),
+        (
+            "def ask(self): self.archive.add([[0] * self.genes], [len(self.archive)], [[0, 0]]);"
+            " return super().ask()",
+            "unanswered",
+        ),
         ("def ask(self): self.f = lambda: 0; return super().ask()", "pickled"),
         ("def ask(self): self.genes = 8; return super().ask()", "sizes"),
     ],

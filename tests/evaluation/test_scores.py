@@ -62,6 +62,16 @@ def test_solutions_without_beliefs_have_an_allowance(line):
         score(line, np.zeros((1, 3)), [0])
 
 
+def test_an_archive_may_come_whole():
+    best = uqdbench.best_known("RedundantArm-v0").corrected
+    arrays = best.solutions, best.fitness, best.descriptors
+    assert (
+        score("RedundantArm-v0", best)
+        == score("RedundantArm-v0", arrays)
+        == score("RedundantArm-v0", *arrays)
+    )
+
+
 def test_an_empty_archive_scores_zero_and_has_no_fitness():
     scores = score("RedundantArm-GaussPhenotype-v0", [], [], [])
     assert (
@@ -81,7 +91,7 @@ def test_reproducibility_where_all_solutions_are_alike(name, each):
 def test_512_reevaluations_lose_a_third_of_a_perfect_archive():
     task = make("RedundantArm-LargeGaussDescriptor-v0")
     scores = score(task, uqdbench.best_known(task).corrected.solutions, reevaluations=512)
-    assert scores.correction == "mean of 512"
+    assert (scores.correction, scores.optimality_gap) == ("mean of 512", None)
     assert scores.corrected_coverage / 0.8024 == pytest.approx(0.67, abs=0.03)
 
 

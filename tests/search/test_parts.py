@@ -39,7 +39,7 @@ def test_novelty_worked_example():
 
 
 @pytest.mark.parametrize("dimensions", [1, 2, 6, 40])
-@pytest.mark.parametrize("options", [{}, {"manhattan": True}, {"capacity": 250}])
+@pytest.mark.parametrize("options", [{}, {"manhattan": True}, {"capacity": 250}, {"capacity": 850}])
 def test_novelty_agrees_with_brute_force_as_the_archive_grows(dimensions, options, rng):
     archive, seen = NoveltyArchive(dimensions, **options), np.empty((0, dimensions))
     for size in (0, 3, 700, 1, 200, 90, 2):
@@ -60,7 +60,8 @@ def test_novelty_agrees_with_brute_force_as_the_archive_grows(dimensions, option
 
 
 def test_local_competition_counts_less_fit_neighbours():
-    archive = NoveltyArchive(1, k=2)
+    archive = NoveltyArchive(1, k=2, capacity=1)
+    archive.add([[2]], fitness=[99])
     archive.add([[10]], fitness=[0])
     novelty, beaten = archive.local_competition([[0], [1], [3], [9]], [5, 7, 6, 1])
     assert novelty.tolist() == [2, 1.5, 2.5, 3.5]

@@ -81,6 +81,19 @@ def test_a_users_own_distribution():
     assert task.evaluate(np.full((1, 8), 0.5), 20_000)[0].mean() == pytest.approx(2, rel=0.05)
 
 
+def test_a_users_distribution_is_checked_inside_a_mixture():
+    class Nothing(uqdbench.Distribution):
+        def sample(self, solutions, shape, rng):
+            return np.zeros(shape, int, order="F")
+
+        def moments(self, solutions):
+            return 0, 0
+
+    mixture = {"weights": [1], "components": [(Nothing, {})]}
+    task = make("RedundantArm-v0", uncertainty=[("descriptor", "mixture", mixture)])
+    assert task.evaluate(np.full((3, 8), 0.5))[1].tolist() == [[1, 0.5]] * 3
+
+
 @pytest.mark.parametrize(
     ("declaration", "cause"),
     [

@@ -42,6 +42,9 @@ def test_mistakes_name_their_cause(task_id, settings, cause):
         {"sigma": np.float64(0.3), "joints": 20},
         {"grid": [10, 20], "budget": 5000},
         {"cells": 30},
+        {"grid": Grid((5, 5))},
+        {"grid": Grid((5, 5), [(0, 2)] * 2)},
+        {"grid": uqdbench.CVT(5, [(0, 2)] * 2)},
         {"uncertainty": []},
         {"uncertainty": [Uncertainty("descriptor", "gaussian", {"sigma": 0.2})], "sigma": 0.4},
     ],
@@ -105,6 +108,36 @@ def test_a_faulty_function_is_caught(function, cause):
     register("Faulty-v0", function, **SIZES)
     with pytest.raises(InputError, match=cause):
         make("Faulty-v0").expected(np.zeros((3, 3)))
+
+
+def test_an_environment_of_the_users_is_checked_too():
+    class Careless(uqdbench.Environment):
+        genes, dimensions, fitness_bounds = 3, 2, (0, 1)
+
+        def evaluate(self, solutions):
+            return solutions.mean(axis=0), solutions[:, :2]
+
+    noise = ("descriptor", "gaussian", {"sigma": 1, "mean": 1})
+    register("Careless-v0", Careless(), grid=Grid((2, 2)), uncertainty=[noise])
+    solutions = np.zeros((3, 3))
+    make("Careless-v0").expected(solutions)
+    assert not solutions.any()
+    with pytest.raises(InputError, match="must have shape"):
+        make("Careless-v0").evaluate(np.zeros((10, 3)))
+
+
+def test_a_variant_keeps_the_registered_grid():
+    grid = Grid((10, 10), [(0, 60)] * 2)
+    register("Corner-v0", uqdbench.spec("DeceptiveMaze-Hard-v0").environment, grid=grid)
+    assert uqdbench.spec("Corner-v0", budget=1000).grid == grid
+
+
+def test_a_tasks_noise_is_not_the_stream_of_default_rng():
+    task = make(GAUSS, seed=0)
+    assert (
+        task.evaluate(np.zeros((1, 8)))[0]
+        != task.evaluate(np.zeros((1, 8)), rng=np.random.default_rng(0))[0]
+    )
 
 
 def test_a_module_prefix_imports_it(tmp_path, monkeypatch):

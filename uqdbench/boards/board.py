@@ -12,17 +12,13 @@ import pandas as pd
 
 from uqdbench.boards import ranking
 from uqdbench.boards.files import write_text
-from uqdbench.boards.records import FORMAT, Record, require_known_format
+from uqdbench.boards.records import CURVES, FORMAT, Record, require_known_format
 from uqdbench.boards.recoveries import recovery_table
 from uqdbench.boards.suite import Criterion, Suite
 from uqdbench.boards.workers import Failure
 from uqdbench.core.errors import InputError
 
 RUN = ["task", "algorithm", "seed"]
-
-# Curves need neither every score nor every digit, and there are many rows of them.
-CURVES = ["illusory_qd_score", "corrected_qd_score", "corrected_coverage", "reproducibility_score"]
-CURVE_DIGITS = 6
 
 _TEXT = ("task", "algorithm", "suite", "fingerprint", "version")
 
@@ -69,7 +65,7 @@ class Board:
         runs = pd.DataFrame([each.row for each in ours], columns=None if ours else RUN)
         history = pd.DataFrame(
             [
-                [*each.key[:3], point["evaluations"], *(_short(point[name]) for name in CURVES)]
+                [*each.key[:3], point["evaluations"], *(point[name] for name in CURVES)]
                 for each in ours
                 for point in each.history
             ],
@@ -171,7 +167,3 @@ def _read_csv(path: Path) -> pd.DataFrame:
                 table[name] = table[name].to_numpy().astype(kind)
                 break
     return table.infer_objects()
-
-
-def _short(value: float) -> float:
-    return float(f"{value:.{CURVE_DIGITS}g}")

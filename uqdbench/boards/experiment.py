@@ -1,12 +1,14 @@
 """Running a suite into a folder."""
 
+import contextlib
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from uqdbench.boards.jobs import Job, jobs_of
-from uqdbench.boards.records import Record, load_record
+from uqdbench.boards.records import Record, file_stem, load_record
 from uqdbench.boards.stock import stock_suite
 from uqdbench.boards.store import Store, carry_out
 from uqdbench.boards.suite import Suite
@@ -41,7 +43,8 @@ def run_suite(
     workers = Workers(jobs=jobs, scheduler=scheduler, timeout=timeout)
     if seeds is not None:
         seeds = sorted({as_count("A seed", seed, minimum=0) for seed in seeds})
-    planned = on_tasks(jobs_of(suite, seeds), tasks, suite)
+    every_job = jobs_of(suite, seeds)
+    planned = on_tasks(every_job, tasks, suite)
     if not planned:
         raise InputError(f"There is nothing to run: no entry of {suite.name} takes these tasks.")
 
@@ -60,11 +63,12 @@ def run_suite(
     store.folder.mkdir(parents=True, exist_ok=True)
     waiting = store.missing(planned) if resume else planned
     failures = carry_out(waiting, workers, store.put, progress=progress)
+    _set_aside_another_suite(folder, suite)
     # Another process may add a run while the tables are written. The last to write looks again.
     seen = None
     while (files := store.files()) != seen:
         seen = files
-        board = _board(suite, _current(suite, planned, files))
+        board = _board(suite, _current(suite, every_job, files))
         board.write(folder)
     return replace(board, failures=tuple(failures))
 
@@ -87,12 +91,36 @@ def _refuse_to_overwrite(folder: Path, store: Store) -> None:
         )
 
 
-def _current(suite: Suite, planned: Sequence[Job], files: list[Path]) -> list[Record]:
+def _set_aside_another_suite(folder: Path, suite: Suite) -> None:
+    """Its runs stay where they are, and its tables move to a folder of their own."""
+    from uqdbench.boards.board import Board
+
+    try:
+        earlier = Board.read(folder)
+    except InputError:
+        return  # There are no tables, or none worth keeping.
+    if earlier.rules.name != suite.name:
+        aside = folder / "earlier" / file_stem(earlier.rules.name)
+        earlier.write(aside)
+        for stale in (
+            *folder.glob("figures/*.png"),
+            folder / "index.html",
+            folder / "recoveries.csv",
+        ):
+            with contextlib.suppress(FileNotFoundError):
+                stale.replace(aside / stale.name)
+        print(f"The tables of {earlier.rules.name} have moved to {aside}.", file=sys.stderr)
+
+
+def _current(suite: Suite, jobs: Sequence[Job], files: list[Path]) -> list[Record]:
     """The suite's runs among these files, each entry in its present definition or its latest."""
-    fingerprints = {job.key[:2]: job.fingerprint for job in planned}
     records = [each for each in map(load_record, files) if each and each.row["suite"] == suite.name]
-    latest = {record.key[:2]: record.key.fingerprint for record in records} | fingerprints
-    return [record for record in records if record.key.fingerprint == latest[record.key[:2]]]
+    code = {each.key.algorithm: each.code for each in records}
+    code |= {job.label: job.source.digest for job in jobs}
+    records = [each for each in records if each.code == code[each.key.algorithm]]
+    keys = [each.key for each in records] + [job.key for job in jobs]
+    terms = {key[:2]: key.fingerprint for key in keys}
+    return [each for each in records if each.key.fingerprint == terms[each.key[:2]]]
 
 
 def _board(suite: Suite, records: list[Record]) -> "Board":

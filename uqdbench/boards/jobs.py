@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
 
-from uqdbench.boards.records import FORMAT, Record, RunKey, checksum, saved_arrays
+from uqdbench.boards.records import FORMAT, Record, RunKey, checksum, curve_point, saved_arrays
 from uqdbench.boards.sources import Source, digest_of, send_by_value
 from uqdbench.boards.suite import Suite
 from uqdbench.core.errors import InputError
@@ -86,18 +86,17 @@ class Job:
             "platform": platform_name(self.requires),
             "format": FORMAT,
         }
-        row["checksum"] = checksum(row)
-        history = [
-            {"evaluations": spent} | {name: getattr(scores, name) for name in SCORE_NAMES}
-            for spent, scores in result.checkpoints
-        ]
-        return Record(row, history, saved_arrays(result.archives))
+        history = [curve_point(*checkpoint) for checkpoint in result.checkpoints]
+        row["checksum"] = checksum(row, history)
+        return Record(row, history, saved_arrays(result.archives), self.source.digest)
 
 
 def jobs_of(suite: Suite, seeds: Iterable[int] | None = None) -> list[Job]:
     """Every run of a suite. A wrong name or setting is raised here, before any run starts."""
     chosen = None if seeds is None else list(seeds)
     send_by_value(suite.measure)
+    if suite.measure is None:
+        _check_columns(suite)
     jobs = []
     for entry in suite.entries:
         cls, source = resolve(entry.algorithm), Source.of(entry.algorithm)
@@ -132,6 +131,15 @@ def jobs_of(suite: Suite, seeds: Iterable[int] | None = None) -> list[Job]:
                 for seed in chosen or entry.seeds or suite.seeds
             ]
     return jobs
+
+
+def _check_columns(suite: Suite) -> None:
+    known = [*SCORE_NAMES, "evaluations"]
+    if any(spec(task).solved_fitness is not None for task in suite.tasks):
+        known += ["solved", "evaluations_to_solve"]
+    for column in (*suite.columns, *(each.column for each in suite.ranking)):
+        if column not in (*known, "headline"):
+            raise InputError(f"Unknown column {column!r}. Choose from: {', '.join(known)}.")
 
 
 def require_packages(jobs: Iterable[Job]) -> None:

@@ -15,6 +15,8 @@ from uqdbench.boards.workers import Workers
 from uqdbench.core.folders import shipped
 from uqdbench.evaluation.runner import Result
 
+BESIDE_PUBLISHED = "beside_published.csv"
+
 
 def published(suite: str, root: Path | None = None) -> Board | None:
     """The leaderboard that ships with uqdbench for this suite, if there is one."""
@@ -29,7 +31,7 @@ def update(
     """Run what `root/<suite>` lacks or holds out of date. Returns the board and how many ran."""
     folder, jobs = root / suite.name, jobs_of(suite)
     before = published(suite.name, root)
-    good = {each.key: each for each in before.records() if _whole(each)} if before else {}
+    good = {each.key: each for each in before.records() if each.intact} if before else {}
     # Finished runs wait outside the published folder, so that an interruption loses none.
     pending = Store(root.parent / "results" / "unpublished" / suite.name)
     waiting = pending.missing(job for job in jobs if job.key not in good)
@@ -43,11 +45,6 @@ def update(
         board.write(folder)
         shutil.rmtree(pending.folder, ignore_errors=True)
     return replace(board, failures=tuple(failures)), len(waiting)
-
-
-def _whole(record: Record) -> bool:
-    curve = record.history
-    return record.intact and bool(curve) and curve[-1]["evaluations"] == record.row["evaluations"]
 
 
 def _records(jobs: list[Job], good: dict[RunKey, Record], pending: Store) -> list[Record]:

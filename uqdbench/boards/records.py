@@ -15,10 +15,14 @@ from uqdbench.boards.files import replacing
 from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError
 from uqdbench.evaluation.correction import Archive, Archives, corrected_archive
+from uqdbench.evaluation.scores import Scores
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.task import Task
 
 FORMAT = 1
+
+# Curves need neither every score nor every digit, and there are many rows of them.
+CURVES = ("illusory_qd_score", "corrected_qd_score", "corrected_coverage", "reproducibility_score")
 
 _BELIEVED = ("solutions", "fitness", "descriptors")
 _EXPECTED = ("expected_fitness", "expected_descriptors", "variance")
@@ -49,6 +53,8 @@ class Record:
     row: dict[str, Any]
     history: list[dict[str, Any]]
     arrays: Mapping[str, Floats] = field(default_factory=dict)
+    #: A digest of the algorithm's source alone, which is the same on every task.
+    code: str = ""
 
     @property
     def key(self) -> RunKey:
@@ -56,7 +62,7 @@ class Record:
 
     @property
     def intact(self) -> bool:
-        return bool(self.row.get("checksum") == checksum(self.row))
+        return bool(self.row.get("checksum") == checksum(self.row, self.history))
 
     def archives(self, task: Task) -> Archives:
         """The run's archives, without evaluating anything again."""
@@ -67,10 +73,15 @@ class Record:
         return Archives(task, illusory, corrected, truth, self.row["correction"])
 
     def save(self, path: Path) -> None:
-        text = json.dumps({"row": self.row, "history": self.history})
+        text = json.dumps({"row": self.row, "history": self.history, "code": self.code})
         contents: dict[str, Any] = {"run": np.bytes_(text), **self.arrays}
         with replacing(path) as file:
             np.savez(file, **contents)
+
+
+def curve_point(evaluations: int, scores: Scores) -> dict[str, Any]:
+    rounded = {name: float(f"{getattr(scores, name):.6g}") for name in CURVES}
+    return {"evaluations": evaluations, **rounded}
 
 
 def saved_arrays(archives: Archives) -> dict[str, Floats]:
@@ -84,7 +95,8 @@ def load_record(path: Path, *, arrays: bool = False) -> Record | None:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
             content = json.loads(saved["run"].item())
             names = set(saved.files) - {"run"} if arrays else ()
-            record = Record(content["row"], content["history"], {n: saved[n] for n in names})
+            loaded = {name: saved[name] for name in names}
+            record = Record(content["row"], content["history"], loaded, content["code"])
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return None
     require_known_format(record.row.get("format"), path)
@@ -98,11 +110,13 @@ def require_known_format(found: Any, path: Path) -> None:
         )
 
 
-def checksum(row: Mapping[str, Any]) -> str:
-    """Shows an edit to a row at once. It is no proof against forgery: replaying the run is."""
+def checksum(row: Mapping[str, Any], history: list[dict[str, Any]]) -> str:
+    """Shows an edit to a run at once. It is no proof against forgery: replaying the run is."""
     filled = {
         name: value if isinstance(value, str) else float(value)
         for name, value in row.items()
         if name != "checksum" and value is not None and value == value
     }
-    return "c" + hashlib.sha256(json.dumps(filled, sort_keys=True).encode()).hexdigest()[:11]
+    curve = [[float(point[name]) for name in ("evaluations", *CURVES)] for point in history]
+    text = json.dumps([filled, curve], sort_keys=True)
+    return "c" + hashlib.sha256(text.encode()).hexdigest()[:11]

@@ -15,7 +15,8 @@ from uqdbench.boards.board import Board
 from uqdbench.boards.figures import plot_curves, styled
 from uqdbench.boards.files import write_text
 from uqdbench.boards.gallery import PICTURED_PER_TASK, best_archives
-from uqdbench.boards.tables import LEGEND, tables_of
+from uqdbench.boards.publish import BESIDE_PUBLISHED, published
+from uqdbench.boards.tables import LEGEND, MARK_LEGEND, tables_of
 from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Grid
@@ -33,9 +34,11 @@ def write_report(folder: str | Path) -> Path:
     board = Board.read(folder)
     if board.runs.empty:
         raise InputError(f"{folder} holds no finished run.")
+    theirs = published(board.rules.name) if (folder / BESIDE_PUBLISHED).exists() else None
+    ranked, marked = (board.beside(theirs), set(board.runs["algorithm"])) if theirs else (board, ())
     curves = io.BytesIO()
     with styled():
-        plot_curves(board).savefig(curves, format="png", dpi=100)
+        plot_curves(ranked).savefig(curves, format="png", dpi=100)
     views = [
         {"task": task, "algorithm": name, **_view(archives)}
         for task, named in best_archives(board, folder)
@@ -46,8 +49,9 @@ def write_report(folder: str | Path) -> Path:
     )
     page = templates.get_template("report.html").render(
         rules=board.rules,
-        tables=tables_of(board),
-        legend=LEGEND,
+        tables=tables_of(ranked, marked),
+        legend=f"{LEGEND} {MARK_LEGEND}" if theirs else LEGEND,
+        unpictured=sorted(set(board.runs["task"]) - {view["task"] for view in views}),
         curves=base64.b64encode(curves.getvalue()).decode(),
         pictured=PICTURED_PER_TASK,
         data={

@@ -79,12 +79,23 @@ def _imported_by(file: Path, root: Path) -> Iterator[Path]:
         else:
             continue
         for name in names:
-            place = start.joinpath(*name.split("."))
+            top = name.split(".")[0]
             if name.startswith("uqdbench.baselines."):
-                place = shipped("baselines") / name.split(".")[2]
-            elif _is_installed(start) and not file.is_relative_to(start / name.split(".")[0]):
+                places = [shipped("baselines") / name.split(".")[2]]
+            elif _is_installed(start) and not file.is_relative_to(start / top):
                 continue
-            yield from (p for p in (Path(f"{place}.py"), place / "__init__.py") if p.is_file())
+            else:
+                places = [each.joinpath(*name.split(".")) for each in (start, *_own_folders(file))]
+            for place in places:
+                yield from (p for p in (Path(f"{place}.py"), place / "__init__.py") if p.is_file())
+
+
+def _own_folders(file: Path) -> list[Path]:
+    """Where a user's file may import more of their code from, such as the working folder."""
+    if _is_installed(file) or file.is_relative_to(shipped("baselines")):
+        return []
+    folders = [Path(each).resolve() for each in sys.path]
+    return [each for each in folders if not _is_installed(each) and not _is_library(each)]
 
 
 def send_by_value(definition: Any) -> None:

@@ -9,7 +9,7 @@ from uqdbench.core.checks import as_count
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.settings import Settings, label, parse_label
 from uqdbench.evaluation.runner import Result
-from uqdbench.search.catalogue import algorithms, checked_name, name_of
+from uqdbench.search.catalogue import algorithms, checked_name, name_of, resolve
 from uqdbench.tasks.registry import spec
 
 MAX_SEEDS = 100_000
@@ -120,20 +120,16 @@ class Suite:
         entries: list[Entry] = []
         for algorithm in contenders:
             listed = [entry for entry in self.entries if entry.label == algorithm]
-            if not listed:
-                listed = [Entry(algorithm)]
-                self._refuse_borrowed_name(listed[0])
-            entries += listed
+            entries += listed or self._entries_of(Entry(algorithm))
         return replace(self, entries=entries)
 
-    def _refuse_borrowed_name(self, entry: Entry) -> None:
-        taken = entry.label in algorithms or any(entry.label == e.label for e in self.entries)
-        own = entry.label in algorithms and entry.algorithm in (
-            entry.label,
-            algorithms[entry.label],
-        )
-        if taken and not own and entry not in self.entries:
-            raise InputError(f"The name {entry.label!r} is taken. Give your algorithm another.")
+    def _entries_of(self, newcomer: Entry) -> list[Entry]:
+        namesakes = [entry for entry in self.entries if entry.label == newcomer.label]
+        owners = [entry.algorithm for entry in namesakes]
+        owners += [newcomer.label] if newcomer.label in algorithms else []
+        if any(resolve(owner) is not resolve(newcomer.algorithm) for owner in owners):
+            raise InputError(f"The name {newcomer.label!r} is taken. Give your algorithm another.")
+        return namesakes or [newcomer]
 
     def varied(
         self, *, budget: int | None = None, task_settings: Mapping[str, Any] | None = None

@@ -16,6 +16,8 @@ LEGEND = (
     "bootstrap interval. ~ marks a row that the seeds cannot tell apart from the next."
 )
 
+MARK_LEGEND = "* marks your runs. The other rows are published."
+
 _HEADINGS = {
     "corrected_qd_score": "QD-score",
     "reproducibility_score": "reproducibility",

@@ -24,6 +24,7 @@ from uqdbench.boards.workers import Workers
 # seeds' standard deviations: five of their difference.
 _DEVIATIONS = 5 * math.sqrt(2)
 
+_CURVE_DIFFERS = "its curve in history.csv differs."
 _PROVENANCE = ("version", "platform", "checksum")
 
 
@@ -58,7 +59,7 @@ def verify(
     )
     problems += map(str, failures)
 
-    replayed = Board.of(board.rules, fresh).records()  # Rounded as the stored curves are.
+    replayed = sorted(fresh, key=lambda each: each.key)
     peers = defaultdict(list)
     for each in (*stored.values(), *replayed):
         peers[each.key[:2]].append(each)
@@ -66,7 +67,9 @@ def verify(
     for new in replayed:
         old = stored[new.key]
         difference = _difference(old, new)
-        if difference and old.row["platform"] != new.row["platform"]:
+        # A run that ends on the very same scores has not gone another way.
+        diverged = difference and difference != _CURVE_DIFFERS
+        if diverged and old.row["platform"] != new.row["platform"]:
             difference = _beyond_spread(old, new, peers[new.key[:2]], suite)
             outcomes["close"] += not difference
         else:
@@ -133,7 +136,7 @@ def _difference(old: Record, new: Record) -> str:
         before, now = old.row.get(name), new.row.get(name)
         if name not in _PROVENANCE and not _same(before, now):
             return f"{name} is published as {before}, but comes out as {now}."
-    return "" if old.history == new.history else "its curve in history.csv differs."
+    return "" if old.history == new.history else _CURVE_DIFFERS
 
 
 def _beyond_spread(old: Record, new: Record, peers: list[Record], suite: Suite) -> str:

@@ -7,6 +7,7 @@ from tabulate import tabulate
 
 from uqdbench.boards.stock import suites
 from uqdbench.boards.suite import Suite
+from uqdbench.commands.run import find_suite
 from uqdbench.core.errors import UnknownNameError, unknown_name
 from uqdbench.core.settings import spell
 from uqdbench.search.catalogue import algorithms, resolve
@@ -36,12 +37,12 @@ def _summary(name: str) -> str:
 
 
 def description(name: str) -> str:
-    if name in suites:
-        return _suite(suites[name])
+    if suite := find_suite(name):
+        return _suite(suite)
     try:
         return _task(make(name))
     except UnknownNameError:
-        if name in algorithms or ".py" in name:
+        if name in algorithms or (".py" in name and "-v" not in name.rpartition(":")[2]):
             return _algorithm(name)
         if "-v" in name or ":" in name or "[" in name:
             raise

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from uqdbench.boards.files import replacing
-from uqdbench.boards.jobs import Job
+from uqdbench.boards.jobs import Job, jobs_of
 from uqdbench.boards.publish import update
 from uqdbench.boards.stock import stock_suite, suites
 from uqdbench.boards.suite import Suite
@@ -68,6 +68,8 @@ def verify_all(
         listed = job.label in (labels or known_labels) and job.task.id in (tasks or known_tasks)
         return listed and (seeds is None or job.seed < seeds)
 
+    if seeds != 0 and not any(replay(job) for suite in chosen for job in jobs_of(suite)):
+        raise InputError("No published run is of that algorithm on that task.")
     passed = True
     for suite in chosen:
         verdict = verify(suite, root or shipped("leaderboards"), workers, replay)

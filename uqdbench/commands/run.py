@@ -37,8 +37,13 @@ def chosen_suite(
 def find_suite(name: str) -> Suite | None:
     """A stock suite, or a user's own as `file.py:NAME`."""
     place, _, attribute = name.partition("[")[0].rpartition(":")
-    found = getattr(import_place(place), attribute, None) if place else suites.get(name)
-    return found if isinstance(found, Suite) else None
+    if not place:
+        return suites.get(name)
+    defined = vars(import_place(place))
+    own = {key: value for key, value in defined.items() if isinstance(value, Suite)}
+    if own and attribute not in defined and "-v" not in attribute:
+        raise unknown_name(f"suite in {place}:", attribute, own)
+    return own.get(attribute)
 
 
 def _suite_of_task(target: str) -> Suite:
@@ -63,18 +68,18 @@ def run_and_show(
         sys.exit(130)
 
     from uqdbench.boards.board import as_csv
-    from uqdbench.boards.publish import published
-    from uqdbench.boards.tables import as_text
+    from uqdbench.boards.publish import BESIDE_PUBLISHED, published
+    from uqdbench.boards.tables import MARK_LEGEND, as_text
 
     if len(board.runs):
         theirs = published(suite.name) if compare and _is_stock(suite) else None
         if theirs:
             together = board.beside(theirs)
-            write_text(folder / "beside_published.csv", as_csv(together.leaderboard))
+            write_text(folder / BESIDE_PUBLISHED, as_csv(together.leaderboard))
             print(as_text(together, marked=set(board.runs["algorithm"])))
-            print("* marks your runs. The other rows are published.")
+            print(MARK_LEGEND)
         else:
-            (folder / "beside_published.csv").unlink(missing_ok=True)
+            (folder / BESIDE_PUBLISHED).unlink(missing_ok=True)
             print(as_text(board))
         if figures:
             from uqdbench.boards.gallery import write_figures

@@ -118,6 +118,12 @@ def as_fraction(name: str, value: Any) -> float:
     return float(value)
 
 
+def as_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def as_interval(name: str, value: Any) -> tuple[float, float]:
     try:
         low, high = value
@@ -157,10 +163,10 @@ def check_fields(instance: Any) -> None:
 @functools.cache
 def _field_checks(cls: type) -> list[tuple[str, Any]]:
     hints = get_type_hints(cls, include_extras=True)
-    known = (as_count, as_finite, as_non_negative, as_fraction)
+    known = (as_flag, as_count, as_finite, as_non_negative, as_fraction)
     return [
         (field.name, extra)
         for field in dataclasses.fields(cls)
-        for extra in get_args(hints[field.name])
+        for extra in ((as_flag,) if hints[field.name] is bool else get_args(hints[field.name]))
         if extra in known
     ]

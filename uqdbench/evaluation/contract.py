@@ -53,6 +53,7 @@ def check(algorithm: str | type, task: str | Task | None = None, **settings: Any
         "the same seed gives the same result": trial.repeats,
         "another seed gives another result": trial.varies,
         "calling elites() does not change the search": trial.ignores_checkpoints,
+        "elites() is still whole after an ask() that goes unanswered": trial.stays_whole,
         "a pickled copy carries on alike": lambda: trial.survives(_pickled),
         "a deep copy carries on alike": lambda: trial.survives(copy.deepcopy),
     }
@@ -127,6 +128,14 @@ class _Trial:
     def ignores_checkpoints(self) -> str:
         advice = "elites() must neither change the algorithm's state nor draw from its rng."
         return "" if self._alike(between=Session.elites) else advice
+
+    def stays_whole(self) -> str:
+        def ask_in_vain(session: Session) -> None:
+            if session.rounds == _ROUNDS:
+                session.search.ask()
+
+        advice = "The last request of a run may not fit. Take entries out in tell(), not in ask()."
+        return "" if self._alike(between=ask_in_vain) else advice
 
     def survives(self, duplicate: Callable[[Any], Any]) -> str:
         def swap(session: Session) -> None:

@@ -1,5 +1,6 @@
 """One run of one algorithm on one task, under a budget."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -95,19 +96,23 @@ def run(
     checkpoints = as_count("checkpoints", checkpoints)
 
     algorithm_stream, noise_stream, scoring_stream = np.random.SeedSequence(seed).spawn(3)
-    search = cls(
-        problem_of(task, budget, seed), np.random.default_rng(algorithm_stream), **settings
-    )
-    session = Session(search, name, task, budget, np.random.default_rng(noise_stream))
     if keep_samples:
         require_memory("all the samples", budget * (1 + task.spec.grid.dimensions))
-        session.log = []
+
+    def start() -> Session:
+        streams = copy.deepcopy((algorithm_stream, noise_stream))  # Spawning from one changes it.
+        rng, noise = map(np.random.default_rng, streams)
+        return Session(
+            cls(problem_of(task, budget, seed), rng, **settings), name, task, budget, noise
+        )
 
     def assess(elites: Elites) -> Archives:
         # Each checkpoint starts the stream afresh, so that none depends on those before it.
         rng = np.random.default_rng(scoring_stream)
         return correct(task, *elites, reevaluations=reevaluations, reduce=reduce, rng=rng)
 
+    session = start()
+    session.log = [] if keep_samples else None
     history: dict[int, Scores] = {}
     passed = 0
     while session.step() and not (stop_when_solved and session.evaluations_to_solve):
@@ -115,6 +120,12 @@ def run(
             passed = reached
             history[session.spent] = scores_of(assess(session.elites()))
     elites = session.elites()
+    if session.refused_unprepared and not len(elites.solutions):
+        # The unanswered ask() took them all out. The same seed leads back to the last tell.
+        again = start()
+        while again.rounds < session.rounds and again.step():
+            pass
+        elites = again.elites()
     archives = assess(elites)
     history[session.spent] = scores_of(archives)
     return Result(

@@ -76,7 +76,8 @@ def scores_of(archives: Archives) -> Scores:
         optional["placement_accuracy"] = in_place / max(len(illusory), 1)
         if believed or not qd_score:
             optional["qd_score_loss"] = 1 - qd_score / believed if believed else 0.0
-    if has_best_known(spec):
+    # An estimate has an error of its own, and a median another optimum.
+    if has_best_known(spec) and archives.correction == "exact":
         best, reached = worth_by_cell(best_known(archives.task)), worth_by_cell(archives)
         optional["optimality_gap"] = float(1 - reached.sum() / best.sum())
         best, reached = (_quality_by_cell(each) for each in (best_known(archives.task), archives))

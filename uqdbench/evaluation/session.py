@@ -28,7 +28,9 @@ class Session:
         self, search: Any, name: str, task: Task, budget: int, noise: np.random.Generator
     ) -> None:
         self.search, self.name, self.task, self.budget = search, name, task, budget
-        self.spent = 0
+        self.spent = self.rounds = 0
+        #: Whether a request was refused before the elites of the last tell had been taken.
+        self.refused_unprepared = False
         self.evaluations_to_solve: int | None = None
         #: Set this to a list to keep every round's samples.
         self.log: list[tuple[Floats, Floats]] | None = None
@@ -52,6 +54,7 @@ class Session:
                     f"A budget of {self.budget:,} is too small for the first batch of {self.name}: "
                     f"{len(solutions):,} solutions × {samples:,} samples = {cost:,} evaluations."
                 )
+            self.refused_unprepared = self._elites is None
             return False
 
         fitness, descriptors = self.task.sampler.sample(solutions, samples, self._noise)
@@ -62,6 +65,7 @@ class Session:
         if self.log is not None:
             self.log.append((fitness.flatten(), descriptors.reshape(cost, -1).copy()))
         self.spent += cost
+        self.rounds += 1
         self._recent_cost = max(cost, 0.75 * self._recent_cost)
         self._elites = None
         self.search.tell(fitness, descriptors)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from uqdbench.interop.qdax import QDAX_FIELDS, qdax_elites
 from uqdbench.interop.ribs import ribs_elites
 from uqdbench.interop.units import require_same_convention
@@ -14,6 +16,10 @@ def elites_of(archive: Any, task: Task | None = None) -> Elites | None:
 
     With a task, another library's fitness is held to that task's convention.
     """
+    if isinstance(archive, tuple) and len(archive) == 3 and np.ndim(archive[0]) == 2:
+        return Elites(*archive)
+    if all(hasattr(archive, name) for name in Elites._fields):
+        return Elites(*(getattr(archive, name) for name in Elites._fields))
     own = getattr(archive, "elites", archive)
     if isinstance(own, Elites) or (own is not archive and callable(own)):
         return Elites(*own()) if callable(own) else own

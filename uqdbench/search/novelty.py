@@ -23,6 +23,7 @@ class NoveltyArchive:
         # descriptor is indexed anew only a few times, however large the archive grows.
         self._parts: list[tuple[Floats, PointIndex]] = []
         self._fitness = np.empty(0)
+        self._added = 0  # Which labels the next descriptor.
 
     def __len__(self) -> int:
         return len(self._fitness)
@@ -34,12 +35,24 @@ class NoveltyArchive:
         all_fitness = np.append(self._fitness, as_floats("fitness", fitness, (len(points),)))
         if not len(points):
             return
-        excess = max(len(all_fitness) - (self.capacity or len(all_fitness)), 0)
-        while self._parts and (excess or len(self._parts[-1][0]) <= max(2 * len(points), 128)):
+        # With a capacity parts stay small, since the oldest is indexed anew whenever it shrinks.
+        largest = np.inf if self.capacity is None else max(self.capacity // 16, 256)
+        self._added += len(points)
+        while self._parts and len(self._parts[-1][0]) <= min(
+            max(2 * len(points), 128), largest - len(points)
+        ):
             points = np.concatenate([self._parts.pop()[0], points])
-        points, self._fitness = points[excess:], all_fitness[excess:]
-        index = PointIndex(points, len(self) - len(points), manhattan=self.manhattan)
-        self._parts.append((points, index))
+        self._parts.append(self._part(points, self._added - len(points)))
+
+        excess = max(len(all_fitness) - (self.capacity or len(all_fitness)), 0)
+        self._fitness = all_fitness[excess:]
+        while excess and excess >= len(self._parts[0][0]):
+            excess -= len(self._parts.pop(0)[0])
+        if excess:
+            self._parts[0] = self._part(self._parts[0][0][excess:], self._added - len(self))
+
+    def _part(self, points: Floats, first_label: int) -> tuple[Floats, PointIndex]:
+        return points, PointIndex(points, first_label, manhattan=self.manhattan)
 
     def novelty(self, descriptors: ArrayLike, population: ArrayLike | None = None) -> Floats:
         """The mean distance to the k nearest in the archive and `population`; 0 for none.
@@ -57,6 +70,7 @@ class NoveltyArchive:
         distances, labels = self._nearest(population, population, self.k + 1)
         fitness = as_floats("fitness", fitness, (len(labels),))
         # Among equal descriptors a member need not come first, or at all.
+        labels = np.maximum(labels - (self._added - len(self)), -1)
         itself = labels == len(self) + np.arange(len(labels))[:, None]
         itself[:, -1] |= ~itself.any(axis=1)
         beaten = np.append(self._fitness, fitness)[labels] < fitness[:, None]
@@ -71,7 +85,7 @@ class NoveltyArchive:
         indexes = [index for _, index in self._parts]
         if population is not None:
             members = as_floats("population", population, (None, self.dimensions))
-            indexes.append(PointIndex(members, len(self), manhattan=self.manhattan))
+            indexes.append(PointIndex(members, self._added, manhattan=self.manhattan))
         found = Nearest.none(len(queries), min(k, max(2, sum(map(len, indexes)))))
         for index in sorted(indexes, key=len, reverse=True):  # The largest prunes the rest most.
             index.search(queries, found)

@@ -45,6 +45,13 @@ class Distribution(ABC):
     def sample(self, solutions: Floats, shape: Shape, rng: np.random.Generator) -> Floats:
         """A new float64 array of this shape, which is (n, samples, axes)."""
 
+    def checked_sample(self, solutions: Floats, shape: Shape, rng: np.random.Generator) -> Floats:
+        """`sample`, of which a user's is not taken on trust."""
+        if type(self).__module__ == __name__:
+            return self.sample(solutions, shape, rng)
+        noise = self.sample(solutions.copy(), shape, rng)
+        return as_floats(f"The sample from {type(self).__name__}", noise, shape).copy()
+
     @abstractmethod
     def moments(self, solutions: Floats) -> tuple[PerSolution, PerSolution]:
         """The mean and the variance on one axis, each a number or an array (n,)."""
@@ -144,11 +151,13 @@ class _Modes(Distribution):
     def sample(self, solutions: Floats, shape: Shape, rng: np.random.Generator) -> Floats:
         picks = rng.random(shape[:2])
         threshold, first = self._modes[0]
-        noise = first.sample(solutions, shape, rng)
+        noise = first.checked_sample(solutions, shape, rng)
         for weight, mode in self._modes[1:]:
             picked = np.flatnonzero(picks >= threshold)
             owners = solutions.take(picked // shape[1], axis=0)
-            _replace_samples(noise, picked, mode.sample(owners, (len(picked), 1, shape[2]), rng))
+            _replace_samples(
+                noise, picked, mode.checked_sample(owners, (len(picked), 1, shape[2]), rng)
+            )
             threshold += weight
         return noise
 

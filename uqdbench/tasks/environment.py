@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -84,9 +84,38 @@ class Environment(ABC):
         of `noise_inputs` that the task makes uncertain.
         """
 
+    @property
+    def trusted(self) -> bool:
+        """Whether `evaluate` is uqdbench's own. Nothing that a user's does is taken on trust."""
+        return type(self).evaluate.__module__.startswith("uqdbench.tasks.")
+
+    def checked_evaluate(self, solutions: Floats, **noise: Floats) -> tuple[Floats, Floats]:
+        count = len(solutions)
+        if count == 0:
+            return np.empty(0), np.empty((0, self.dimensions))
+        outcome = self.evaluate(solutions.copy(), **noise)
+        if not isinstance(outcome, tuple | list) or len(outcome) != 2:
+            raise InputError("The task's function must return the pair (fitness, descriptors).")
+        shape = (count, self.dimensions)
+        return (
+            as_floats("The fitness from the task's function", outcome[0], (count,)).copy(),
+            as_floats("The descriptors from the task's function", outcome[1], shape).copy(),
+        )
+
     def expected(self, solutions: Floats) -> Expectation:
         """The outcome without noise."""
-        return Expectation(*self.evaluate(solutions), np.zeros(len(solutions)))
+        if self.trusted:
+            return Expectation(*self.evaluate(solutions), np.zeros(len(solutions)))
+        # Noise hidden in the function would make one lucky sample pass for the exact truth.
+        for once, again in zip(
+            *(self.checked_evaluate(solutions[:64]) for _ in range(2)), strict=True
+        ):
+            if not np.allclose(once, again, rtol=1e-9, atol=1e-12):
+                raise InputError(
+                    "The task's function gave two answers for one solution. It must be "
+                    "deterministic: declare its noise with uncertainty=[...]."
+                )
+        return Expectation(*self.checked_evaluate(solutions), np.zeros(len(solutions)))
 
     def expected_under(self, solutions: Floats, noise: PhenotypeNoise) -> Expectation | None:
         """The expectation under phenotype noise, if it has a closed form."""
@@ -110,7 +139,7 @@ BatchFunction = Callable[[Floats], tuple[ArrayLike, ArrayLike]]
 
 @dataclass(frozen=True, kw_only=True)
 class FunctionEnvironment(Environment):
-    """A user's batched function. Nothing that it does or returns is taken on trust."""
+    """A user's batched function."""
 
     function: BatchFunction = field(metadata={"fixed": True})
     genes: int = field(default=0)
@@ -124,25 +153,9 @@ class FunctionEnvironment(Environment):
         object.__setattr__(self, "fitness_bounds", bounds)
         object.__setattr__(self, "genes", as_count("genes", self.genes))
 
-    def evaluate(self, solutions: Floats, **noise: Floats) -> tuple[Floats, Floats]:
-        count = len(solutions)
-        if count == 0:
-            return np.empty(0), np.empty((0, self.dimensions))
-        outcome = self.function(solutions.copy())
-        if not isinstance(outcome, tuple | list) or len(outcome) != 2:
-            raise InputError("The task's function must return the pair (fitness, descriptors).")
-        shape = (count, self.dimensions)
-        return (
-            as_floats("The fitness from the task's function", outcome[0], (count,)).copy(),
-            as_floats("The descriptors from the task's function", outcome[1], shape).copy(),
-        )
+    @property
+    def trusted(self) -> bool:
+        return False
 
-    def expected(self, solutions: Floats) -> Expectation:
-        # Noise hidden in the function would make one lucky sample pass for the exact truth.
-        for once, again in zip(*(self.evaluate(solutions[:64]) for _ in range(2)), strict=True):
-            if not np.allclose(once, again, rtol=1e-9, atol=1e-12):
-                raise InputError(
-                    "The task's function gave two answers for one solution. It must be "
-                    "deterministic: declare its noise with uncertainty=[...]."
-                )
-        return super().expected(solutions)
+    def evaluate(self, solutions: Floats, **noise: Floats) -> Any:
+        return self.function(solutions)

@@ -21,6 +21,8 @@ class Sampler:
 
     def __init__(self, spec: TaskSpec) -> None:
         self._environment = spec.environment
+        trusted = spec.environment.trusted
+        self._evaluate = spec.environment.evaluate if trusted else spec.environment.checked_evaluate
         self._widths = spec.noise_widths
         self._inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
         self._on_fitness = [each for each in spec.uncertainty if each.location == "fitness"]
@@ -34,7 +36,7 @@ class Sampler:
         if self._inner:
             fitness, descriptors = self._simulate_each_sample(solutions, samples, rng)
         else:
-            fitness, descriptors = self._environment.evaluate(solutions)
+            fitness, descriptors = self._evaluate(solutions)
             fitness, descriptors = fitness[:, None, None], descriptors[:, None]
 
         for each in self._on_fitness:
@@ -68,7 +70,7 @@ class Sampler:
             if (shift := noise.pop("phenotype", None)) is not None:
                 shift /= self._environment.phenotype_span
                 rows += shift
-            fitness[start:stop], descriptors[start:stop] = self._environment.evaluate(rows, **noise)
+            fitness[start:stop], descriptors[start:stop] = self._evaluate(rows, **noise)
         return fitness.reshape(count, samples, 1), descriptors.reshape(count, samples, dimensions)
 
     def estimate(

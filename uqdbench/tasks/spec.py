@@ -1,12 +1,13 @@
 """The frozen definition of a task, and variants of it."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-from uqdbench.core.checks import as_count, as_non_negative
+from uqdbench.core.checks import as_count, as_finite, as_non_negative
 from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import InputError, unknown_name
-from uqdbench.core.grid import Cells, Grid
+from uqdbench.core.grid import Bounds, Cells, Grid
 from uqdbench.core.settings import frozen, label
 from uqdbench.tasks.environment import Environment
 from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
@@ -37,6 +38,8 @@ class TaskSpec:
         object.__setattr__(self, "budget", as_count("budget", self.budget))
         if self.reference_variance is not None:
             as_non_negative("reference_variance", self.reference_variance)
+        if self.solved_fitness is not None:
+            as_finite("solved_fitness", self.solved_fitness)
         if self.environment.genes > MAX_GENES:
             raise InputError(f"A task may have {MAX_GENES:,} genes, not {self.environment.genes}.")
         if self.grid.dimensions != self.environment.dimensions:
@@ -110,7 +113,7 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
         environment.check()
     grid = _cells(stock, environment, **wanted_cells)
     if wanted_cells and grid != stock.grid:
-        changes |= wanted_cells
+        changes |= _spelled(grid, _bounds(stock, environment))
 
     if not changes:
         return stock
@@ -128,16 +131,35 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
 
 def _cells(stock: TaskSpec, environment: Environment, grid: Any = None, cells: Any = None) -> Cells:
     """A variant's cells: `grid` is a shape or any `Cells`, and `cells` a number of CVT cells."""
-    bounds = environment.descriptor_bounds or stock.grid.bounds
+    bounds = _bounds(stock, environment)
     if grid is not None and cells is not None:
         raise InputError("Give grid= or cells=, not both.")
     if cells is not None:
         return CVT(cells, bounds)
+    if isinstance(grid, Mapping):
+        return CVT(**grid) if "cells" in grid else Grid(**grid)
     if grid is not None:
         return grid if isinstance(grid, Cells) else Grid(grid, bounds)
+    if bounds == stock.grid.bounds:
+        return stock.grid
     if isinstance(stock.grid, Grid):
         return Grid(stock.grid.shape * (len(bounds) // stock.grid.dimensions), bounds)
     return CVT(stock.grid.size, bounds)
+
+
+def _bounds(stock: TaskSpec, environment: Environment) -> Bounds:
+    """The stock task's, unless the settings have moved the environment's."""
+    moved = environment.descriptor_bounds != stock.environment.descriptor_bounds
+    return (moved and environment.descriptor_bounds) or stock.grid.bounds
+
+
+def _spelled(grid: Cells, bounds: Bounds) -> dict[str, Any]:
+    """The cells as a literal setting, so that the variant's ID can rebuild them."""
+    if not isinstance(grid, Grid | CVT):
+        return {"grid": grid}
+    if grid.bounds != bounds:
+        return {"grid": asdict(grid)}
+    return {"grid": grid.shape} if isinstance(grid, Grid) else {"cells": grid.cells}
 
 
 def _owner(key: str, uncertainty: list[Uncertainty], stock: TaskSpec) -> int:

@@ -24,7 +24,8 @@ class Task:
     def __init__(self, spec: TaskSpec, seed: int | None = None) -> None:
         self._spec = spec
         self.seed = as_seed(seed)
-        self._rng = np.random.default_rng(self.seed)
+        # Not default_rng(seed), which `expected` and the user's own solutions may draw from.
+        self._rng = np.random.default_rng([self.seed, 3])
         self.sampler = Sampler(spec)
         self._batch_shape = (None, spec.environment.genes)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from uqdbench.core.checks import Floats, as_floats
+from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.settings import Settings, spell
 from uqdbench.tasks.distributions import Distribution, build, distributions
@@ -72,19 +72,13 @@ class Uncertainty:
     ) -> Floats:
         """Noise of shape (n, samples, width), which is zero on the other axes."""
         if "axes" not in self.parameters:
-            return self._draw(solutions, (len(solutions), samples, width), rng)
+            return self.noise.checked_sample(solutions, (len(solutions), samples, width), rng)
         axes = self.axes(width)
         noise = np.zeros((len(solutions), samples, width))
-        noise[:, :, axes] = self._draw(solutions, (len(solutions), samples, len(axes)), rng)
+        noise[:, :, axes] = self.noise.checked_sample(
+            solutions, (len(solutions), samples, len(axes)), rng
+        )
         return noise
-
-    def _draw(
-        self, solutions: Floats, shape: tuple[int, int, int], rng: np.random.Generator
-    ) -> Floats:
-        noise = self.noise.sample(solutions, shape, rng)
-        if isinstance(self.distribution, str):
-            return noise
-        return as_floats(f"The sample from {self.distribution.__name__}", noise, shape).copy()
 
 
 def as_uncertainties(declared: Any) -> tuple[Uncertainty, ...]:

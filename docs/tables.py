@@ -1,0 +1,243 @@
+"""Rewrites the tables between `<!-- table: name -->` and `<!-- end -->` in the README and docs.
+
+python docs/tables.py             From the leaderboards and the experiments.
+python docs/tables.py speed.json  Also the timings, from pytest-benchmark's file.
+"""
+
+import functools
+import json
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+from tabulate import tabulate
+
+import uqdbench
+from uqdbench.boards.arm_suites import ARM_TASKS
+
+ROOT = Path(__file__).resolve().parents[1]
+SPEED = ROOT / "docs" / "speed.md"
+OURS = "steered-elites"
+
+TABLES = {}
+
+
+def table(function):
+    TABLES[function.__name__.replace("_", "-")] = function
+    return function
+
+
+def markdown(headings, rows):
+    return tabulate(rows, headings, "github", disable_numparse=True)
+
+
+@functools.cache
+def board(name):
+    return uqdbench.published(name) or uqdbench.Board.read(ROOT / "experiments" / name)
+
+
+def medians(name, column="median"):
+    rows = board(name).leaderboard
+    return rows.pivot(index="algorithm", columns="task", values=column)[rows["task"].unique()]
+
+
+def short(task):
+    if "uncertainty=" in task:
+        return "fitness and descriptor noise"
+    return re.sub(r"RedundantArm-|DeceptiveMaze-|-v0", "", task).replace("[", ", ").rstrip("]")
+
+
+@table
+def head():
+    rows = board("uqd").overall.head(5).itertuples()
+    return markdown(
+        ["Rank", "Algorithm", "Mean rank", "Mean gap"],
+        [
+            (r.rank, f"`{r.algorithm}`", f"{r.mean_rank:.1f}", f"{r.mean_optimality_gap:.1%}")
+            for r in rows
+        ],
+    )
+
+
+@table
+def best_known():
+    rows = []
+    for task in ("RedundantArm-v0", *ARM_TASKS):
+        spec, solutions = uqdbench.spec(task), uqdbench.best_known(task).corrected.solutions
+        headline = getattr(uqdbench.score(task, solutions), spec.headline)
+        rows.append(
+            (f"`{task}`", f"`{spec.best_known}`", f"{len(solutions):,}", f"{headline:,.1f}")
+        )
+    return markdown(["Task", "Archive", "Cells", "Headline score"], rows)
+
+
+@table
+def picks():
+    gaps, rows = medians("uqd", "optimality_gap"), []
+    for task, column in gaps.items():
+        published = column.drop(OURS).dropna().sort_values(kind="stable")
+        untuned = published[~published.index.str.endswith("-tuned")]
+        best = [f"`{each.index[0]}` {each.iloc[0]:.2%}" for each in (published, untuned)]
+        rows.append((short(task), f"{column[OURS]:.2%}", *best))
+    return markdown(["Task", f"`{OURS}`", "Best published", "Best at its authors' defaults"], rows)
+
+
+@table
+def tuned():
+    values = {}
+    for entry in uqdbench.suites["uqd"].entries:
+        if entry.label.endswith("-tuned"):
+            ((key, value),) = entry.settings.items()
+            values.setdefault((f"`{entry.algorithm}`", f"`{key}`"), {})[entry.tasks[0]] = value
+    rows = [(*name, *(own.get(task, "") for task in ARM_TASKS)) for name, own in values.items()]
+    return markdown(["Method", "Setting", *map(short, ARM_TASKS)], rows)
+
+
+@table
+def grid_size():
+    scores = medians("grid-size")
+    shares = (scores / scores.loc["map-elites-sampling"]).drop("map-elites-sampling")
+    rows = [(short(task), *(f"{share:.2f}" for share in column)) for task, column in shares.items()]
+    return markdown(["Task", *(f"`{name}`" for name in shares.index)], rows)
+
+
+@table
+def ablation():
+    gaps = medians("steered-elites-ablation", "optimality_gap").dropna(axis=1, how="all").dropna()
+    gaps = gaps.loc[[OURS, *gaps.index.drop(OURS)]]
+    rows = [(f"`{name}`", *(f"{gap:.2%}" for gap in own)) for name, own in gaps.iterrows()]
+    return markdown(["Gap of", *map(short, gaps)], rows)
+
+
+@table
+def fallback():
+    scores = medians("steered-elites-ablation").loc[[OURS, "NoFallback"]].dropna(axis=1)
+    return markdown(
+        ["QD-score of", *map(short, scores)],
+        [(f"`{n}`", f"{s.item():.0f}") for n, s in scores.iterrows()],
+    )
+
+
+@table
+def carry_over():
+    rows = []
+    for suite in ("noisy-mazes", "steered-elites-carry-over"):
+        for task, column in medians(suite).items():
+            ours, rivals = column[OURS], column.drop(OURS)
+            best = f"`{rivals.idxmax()}` {rivals.max():,.0f}"
+            rows.append((short(task), f"{ours:,.0f}", best, f"{ours / rivals.max() - 1:+.1%}"))
+    return markdown(["Task", f"`{OURS}`", "Best published", "Difference"], rows)
+
+
+@table
+def findings_2023():
+    scores = medians("uqd-2023")
+    gains = (scores / scores.loc["map-elites"] - 1).drop("map-elites")
+    rows = [
+        (short(t), *("" if pd.isna(g) else f"{g:+.1%}" for g in own)) for t, own in gains.items()
+    ]
+    return markdown(["Task", *(f"`{name}`" for name in gains.index)], rows)
+
+
+@table
+def planar_arm():
+    published = {
+        "map-elites": ("0.7200 [0.7166, 0.7212]", "1,753 [1,745, 1,756]", "0.9975"),
+        "genetic-algorithm": ("0.2596 [0.2198, 0.3120]", "588 [492, 710]", "1.0000"),
+        "random-search": ("0.4226 [0.4197, 0.4256]", "927 [920, 932]", "0.9704"),
+    }
+    ours, worst = (
+        board("planar-arm").leaderboard.set_index("algorithm"),
+        uqdbench.spec("PlanarArm-v0").fitness_bounds[0],
+    )
+    rows = []
+    for name, (coverage, qd_score, best) in published.items():
+        own = ours.loc[name]
+        best_q = f"{1 - own.corrected_max_fitness / worst:.4f}"
+        rows.append(
+            (
+                f"`{name}`",
+                f"{own.corrected_coverage:.4f}",
+                coverage,
+                f"{own['median']:,.0f}",
+                qd_score,
+                best_q,
+                best,
+            )
+        )
+    return markdown(
+        ["Method", "Coverage", "Published", "QD-score", "Published", "Best q", "Published"], rows
+    )
+
+
+@table
+def mazes():
+    published = {
+        ("Mini", "genetic-algorithm"): ("9 of 30", ""),
+        ("Mini", "novelty-search"): ("27 of 30", ""),
+        ("Mini", "random-selection"): ("0 of 30", ""),
+        ("Medium", "neat-fitness"): ("40 of 40", "56,334"),
+        ("Medium", "neat-novelty"): ("40 of 40", "18,274"),
+        ("Medium", "neat-random"): ("21 of 40", ""),
+        ("Hard", "neat-fitness"): ("3 of 40", ""),
+        ("Hard", "neat-novelty"): ("39 of 40", ""),
+        ("Hard", "neat-novelty-capped"): ("40 of 40", ""),
+        ("Hard", "neat-random"): ("4 of 40", ""),
+        ("Open", "neat-fitness"): ("2 of 100", ""),
+        ("Open", "neat-novelty"): ("5 of 100", ""),
+    }
+    groups, rows = board("mazes").runs.groupby(["task", "algorithm"]), []
+    for (maze, name), (solved, spent) in published.items():
+        own = groups.get_group((f"DeceptiveMaze-{maze}-v0", name))
+        mean = f"{own.evaluations_to_solve.mean():,.0f}" if spent else ""
+        rows.append((maze, f"`{name}`", f"{own.solved.sum()} of {len(own)}", solved, mean, spent))
+    return markdown(
+        ["Maze", "Method", "Solved", "Published", "Mean evaluations", "Published"], rows
+    )
+
+
+@table
+def headline_speed():
+    lines = [line.strip("|").split("|") for line in SPEED.read_text("utf-8").splitlines()]
+    wanted = ("the paper's workload", "100,000 × 8", "batch of 2,048", "A new process")
+    rows = [cells[:4] for cells in lines if len(cells) == 5 and any(w in cells[0] for w in wanted)]
+    return markdown(["Work ([method](docs/speed.md))", "uqdbench", "Peer", "Ratio"], rows)
+
+
+def duration(seconds):
+    unit, size = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if seconds >= pair[1])
+    return f"{seconds / size:.3g} {unit}"
+
+
+def speed(benchmarks):
+    rows = []
+    for benchmark in benchmarks:
+        info = benchmark["extra_info"]
+        ours = benchmark["stats"]["min"] / info["calls"]
+        peers = sorted(info["peers"].items(), key=lambda peer: peer[1])
+        theirs = "; ".join(f"{name} {duration(seconds)}" for name, seconds in peers)
+        ratio = f"{peers[0][1] / ours:.3g}×" if peers else ""
+        memory = f"{info['megabytes']} MB" if "megabytes" in info else ""
+        rows.append((info["title"], duration(ours), theirs, ratio, memory))
+    return markdown(
+        ["Work", "uqdbench", "Peer", "Ratio", "Peak memory"],
+        sorted(rows, key=lambda row: not row[2]),
+    )
+
+
+def refreshed(text):
+    def fill(match):
+        name = match[1]
+        if name == "speed" and name not in TABLES:
+            return match[0]
+        return f"<!-- table: {name} -->\n{TABLES[name]()}\n<!-- end -->"
+
+    return re.sub(r"<!-- table: ([\w-]+) -->.*?<!-- end -->", fill, text, flags=re.S)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        TABLES["speed"] = lambda: speed(json.loads(Path(sys.argv[1]).read_bytes())["benchmarks"])
+    for page in (*ROOT.glob("docs/*.md"), ROOT / "README.md"):
+        page.write_text(refreshed(page.read_text("utf-8")), "utf-8")
