@@ -209,6 +209,9 @@ def plot_curves(source: Board | Result | Sequence[Result], score: str = "headlin
                 sns.lineplot(x=spent, y=middle, errorbar=None, ax=ax, marker=marker, **looks[name])
                 ax.fill_between(spent, low, high, color=looks[name]["color"], alpha=0.2, lw=0)
             ax.set(title=textwrap.fill(str(task), 45), xlabel="evaluations", ylabel=heading(column))
+            ends = points.groupby("algorithm")["evaluations"].max()
+            if ends.max() > 10 * ends.min():  # Or the shorter runs would be a sliver.
+                ax.set_xscale("log")
             ax.xaxis.set_major_formatter(EngFormatter(sep=""))
             sns.despine(ax=ax)
         lines = [Line2D([], [], label=name, **looks[name]) for name in names]
