@@ -101,6 +101,8 @@ class _Children:
 
     def __init__(self, threads: int) -> None:
         self._environment = dict.fromkeys(_THREAD_LIMITS, str(threads))
+        # loky would take the libraries that a run imports for a leak, and restart the child.
+        self._environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(4 * 2**30)
         self._idle: queue.SimpleQueue[loky.ProcessPoolExecutor] = queue.SimpleQueue()
         self._living: list[loky.ProcessPoolExecutor] = []
         self._lock = threading.Lock()
@@ -127,9 +129,10 @@ class _Children:
         with self._lock:
             if self._stopped:
                 raise RuntimeError("The runs have been stopped.")
-            child = loky.ProcessPoolExecutor(1, env=self._environment)
+            setup = {"initializer": _prepare, "initargs": (os.getpid(),), "env": self._environment}
+            child = loky.ProcessPoolExecutor(1, **setup)
             self._living.append(child)
-            ready = child.submit(_prepare, os.getpid())
+            ready = child.submit(os.getpid)
         ready.result()  # So that starting up does not count against a job's timeout.
         return child
 
