@@ -7,7 +7,8 @@ import numpy as np
 from uqdbench.core.checks import Floats, Integers
 from uqdbench.core.compiled import inline_kernel, kernel
 
-_LEAF = 12
+# In more dimensions a search meets many leaves, so they are long enough to scan with vectors.
+_PLANAR_LEAF, _LEAF = 12, 64
 # Past this many dimensions a tree prunes next to nothing, and a matrix product is far quicker.
 _TREE_DIMENSIONS = 10
 _DISTANCES_AT_ONCE = 2**20
@@ -31,8 +32,10 @@ class PointIndex:
     def __init__(self, points: Floats, first_label: int = 0, *, manhattan: bool = False) -> None:
         self.manhattan = manhattan
         self._by_product = points.shape[1] > _TREE_DIMENSIONS and not manhattan
-        order, self._axes, self._splits = _build(points, len(points) if self._by_product else _LEAF)
-        self._points, self._labels = points.take(order, axis=0), order + first_label
+        leaf = _PLANAR_LEAF if points.shape[1] <= 2 else _LEAF
+        order, self._axes, self._splits = _build(points, len(points) if self._by_product else leaf)
+        # A row for each axis.
+        self._points, self._labels = points.take(order, axis=0).T.copy(), order + first_label
         if self._by_product:
             # Centred, so that the product loses no digits to a common offset.
             self._centre = points.sum(axis=0) / max(len(points), 1)
@@ -40,7 +43,7 @@ class PointIndex:
             self._half_norms = (self._centred**2).sum(axis=1) / 2
 
     def __len__(self) -> int:
-        return len(self._points)
+        return len(self._labels)
 
     def search(self, queries: Floats, found: Nearest) -> Nearest:
         """Improve `found` in place with the points of this set."""
@@ -100,12 +103,16 @@ def _select(values: Floats, order: Integers, low: int, high: int, middle: int) -
 
 
 @inline_kernel
-def _distance(points: Floats, point: int, queries: Floats, query: int, manhattan: bool) -> float:
-    total = 0.0
-    for axis in range(points.shape[1]):
-        gap = points[np.uint64(point), axis] - queries[query, axis]
-        total += abs(gap) if manhattan else gap * gap
-    return total
+def _measure(
+    points: Floats, start: int, count: int, query: Floats, manhattan: bool, lengths: Floats
+) -> None:
+    """The distances from a query to `count` points in a row."""
+    for i in range(count):
+        lengths[i] = 0.0
+    for axis in range(len(points)):
+        for i in range(count):
+            gap = points[axis, np.uint64(start + i)] - query[axis]
+            lengths[i] += abs(gap) if manhattan else gap * gap
 
 
 @inline_kernel
@@ -133,6 +140,7 @@ def _search(
     while 1 << depth < leaves:
         depth += 1
     far_nodes, far_bounds = np.empty(depth + 1, np.int64), np.empty(depth + 1)
+    lengths = np.empty(len(labels) // leaves + 1)
     for query in range(len(queries)):
         far_nodes[0], far_bounds[0], waiting = 1, -1.0, 1
         worst = distances[query, last]
@@ -147,11 +155,12 @@ def _search(
                 far_nodes[np.uint64(waiting)] = node ^ 1
                 far_bounds[np.uint64(waiting)] = max(bound, abs(gap) if manhattan else gap * gap)
                 waiting += 1
-            start = ((node - leaves) * len(points)) >> depth
-            for point in range(start, ((node - leaves + 1) * len(points)) >> depth):
-                distance = _distance(points, point, queries, query, manhattan)
-                if distance < worst or found[query, last] < 0:
-                    _admit(distances, found, query, distance, labels[point])
+            start = ((node - leaves) * len(labels)) >> depth
+            count = (((node - leaves + 1) * len(labels)) >> depth) - start
+            _measure(points, start, count, queries[query], manhattan, lengths)
+            for i in range(count):
+                if lengths[i] <= worst and (lengths[i] < worst or found[query, last] < 0):
+                    _admit(distances, found, query, lengths[i], labels[start + i])
                     worst = distances[query, last]
 
 
@@ -166,14 +175,15 @@ def _pick(
     found: Integers,
 ) -> None:
     """The products choose the nearest points, whose distances are then worked out in full."""
-    k = distances.shape[1]
+    k, length = distances.shape[1], np.empty(1)
     scores, chosen = np.full(distances.shape, np.inf), np.zeros(found.shape, np.int64)
     for query in range(len(queries)):
-        for point in range(len(points)):
+        for point in range(len(labels)):
             score = half_norms[point] - products[query, point]
             if score < scores[query, k - 1]:
                 _admit(scores, chosen, query, score, point)
-        for point in chosen[query, : min(k, len(points))]:
-            distance = _distance(points, point, queries, query, False)
+        for point in chosen[query, : min(k, len(labels))]:
+            _measure(points, point, 1, queries[query], False, length)
+            distance = length[0]
             if distance < distances[query, k - 1] or found[query, k - 1] < 0:
                 _admit(distances, found, query, distance, labels[point])

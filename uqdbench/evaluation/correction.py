@@ -69,8 +69,8 @@ def correct(
         count = len(entrants)
         fitness = as_floats("fitness", fitness, (count,))
         descriptors = as_floats("descriptors", descriptors, (count, grid.dimensions))
-        kept = _winners(grid, fitness, descriptors)
-        illusory = Archive(*_rows(grid, kept, entrants, fitness, descriptors))
+        cells, kept = _winners(grid, fitness, descriptors)
+        illusory = Archive(cells, *_rows(kept, entrants, fitness, descriptors))
         entrants = illusory.solutions
     elif fitness is not None or descriptors is not None:
         raise InputError("Give both the believed fitness and descriptors, or neither.")
@@ -90,19 +90,16 @@ def correct(
 def corrected_archive(grid: Cells, solutions: Floats, truth: Expectation) -> CorrectedArchive:
     # Of equally fit solutions the first offered stays, so the steadiest go first.
     order = np.argsort(truth.variance, kind="stable")
-    kept = order[_winners(grid, truth.fitness[order], truth.descriptors.take(order, axis=0))]
-    return CorrectedArchive(*_rows(grid, kept, solutions, *truth[:2]), truth.variance[kept])
+    cells, kept = _winners(grid, *_rows(order, *truth[:2]))
+    return CorrectedArchive(cells, *_rows(order[kept], solutions, *truth))
 
 
-def _winners(grid: Cells, fitness: Floats, descriptors: Floats) -> Integers:
-    """The rows that an archive would keep, in the order of their cells."""
+def _winners(grid: Cells, fitness: Floats, descriptors: Floats) -> tuple[Integers, Integers]:
+    """The cells that an archive would fill, and the row that it would keep in each."""
     archive = GridArchive(grid, genes=0)
     archive.add(np.empty((len(fitness), 0)), fitness, descriptors)
-    return archive.origins()
+    return archive.cells(), archive.origins()
 
 
-def _rows(
-    grid: Cells, kept: Integers, solutions: Floats, fitness: Floats, descriptors: Floats
-) -> tuple[Integers, Floats, Floats, Floats]:
-    descriptors = descriptors.take(kept, axis=0)
-    return grid.locate(descriptors), solutions.take(kept, axis=0), fitness[kept], descriptors
+def _rows(kept: Integers, *arrays: Floats) -> list[Floats]:
+    return [each.take(kept, axis=0) for each in arrays]

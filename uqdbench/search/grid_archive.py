@@ -87,6 +87,10 @@ class GridArchive:
         """For each elite, its place among all rows ever offered. It links elites to side data."""
         return self._rows[self._rows_by_cell(), 1].astype(np.int64)
 
+    def cells(self) -> Integers:
+        """The filled cells, in order."""
+        return np.flatnonzero(self._row_of_cell > 0)
+
     def _rows_by_cell(self) -> NDArray[np.int32]:
         return _filled_rows(self._row_of_cell, self._size)
 

@@ -24,6 +24,7 @@ class Sampler:
         trusted = spec.environment.trusted
         self._evaluate = spec.environment.evaluate if trusted else spec.environment.checked_evaluate
         self._widths = spec.noise_widths
+        self._floats_per_sample = 1 + spec.environment.dimensions
         self._inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
         self._on_fitness = [each for each in spec.uncertainty if each.location == "fitness"]
         self._on_descriptor = [each for each in spec.uncertainty if each.location == "descriptor"]
@@ -32,7 +33,7 @@ class Sampler:
         self, solutions: Floats, samples: int, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
         """Fitness (n, samples) and descriptors (n, samples, d) of checked, clipped solutions."""
-        require_memory("the samples", len(solutions) * samples * (1 + self._widths["descriptor"]))
+        require_memory("the samples", len(solutions) * samples * self._floats_per_sample)
         if self._inner:
             fitness, descriptors = self._simulate_each_sample(solutions, samples, rng)
         else:
