@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from uqdbench import Board, Entry, Suite
+from uqdbench import Board, Entry, InputError, Suite, algorithms
 from uqdbench.boards.publish import page, update
 from uqdbench.boards.records import checksum
 from uqdbench.boards.verify import verify
@@ -85,6 +85,13 @@ def test_a_forged_curve_fails_on_any_platform(root):
     path.write_text(path.read_text().replace(",0,128,", ",0,129,"))
     forge(root, platform="elsewhere")
     assert "curve" in verify(SUITE, root, WORKERS).problems[0]
+
+
+def test_tables_are_checked_without_an_entrys_package(root, monkeypatch):
+    monkeypatch.setattr(algorithms["map-elites"], "requires", ("not_installed",), raising=False)
+    assert verify(SUITE, root, WORKERS, lambda job: False).problems == []
+    with pytest.raises(InputError, match="pip install not_installed"):
+        verify(SUITE, root, WORKERS)
 
 
 def test_a_failure_leaves_the_published_files_alone(root):

@@ -1,5 +1,6 @@
 """A suite taken apart into single runs, and the row that each run leaves."""
 
+import contextlib
 import functools
 import hashlib
 import importlib.util
@@ -8,7 +9,7 @@ import platform
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from uqdbench.boards.records import FORMAT, Record, RunKey, checksum, curve_point, saved_arrays
@@ -173,5 +174,9 @@ def platform_name(requires: tuple[str, ...] = ()) -> str:
     """What can change the last bits of a result."""
     from llvmlite.binding import get_host_cpu_name
 
-    packages = [f"{name}-{version(name)}" for name in ("numpy", "numba", "scipy", *requires)]
+    packages = []
+    for name in ("numpy", "numba", "scipy", *requires):
+        # Tables can be checked without an entry's package, and some go by another name in pip.
+        with contextlib.suppress(PackageNotFoundError):
+            packages.append(f"{name}-{version(name)}")
     return " ".join([platform.system(), platform.machine(), get_host_cpu_name(), *packages])
