@@ -42,12 +42,29 @@ def test_elites_are_those_of_the_last_tell():
     assert len(run(Scripted, TASK, budget=25, requests=[(10, 1)] * 3).elites.solutions) == 10
 
 
-@pytest.mark.parametrize("checkpoints", [1, 10])
-def test_also_when_the_last_request_is_far_larger(checkpoints):
-    result = run(
-        Scripted, TASK, seed=0, budget=1500, requests=[(100, 1)] * 9, checkpoints=checkpoints
-    )
-    assert result.scores == run(Scripted, TASK, seed=0, budget=900, requests=[(100, 1)] * 9).scores
+class TakesSomeOut(Scripted):
+    def ask(self):
+        kept = getattr(self, "kept", None)
+        request = super().ask()
+        self.kept = kept and tuple(each[:5] for each in kept)
+        return request
+
+
+class OverwritesInPlace(Scripted):
+    def ask(self):
+        if hasattr(self, "solutions"):
+            self.solutions[:] = 0
+        return super().ask()
+
+
+@pytest.mark.parametrize("cls", [Scripted, TakesSomeOut, OverwritesInPlace])
+@pytest.mark.parametrize("rounds", [3, 40])
+@pytest.mark.parametrize("checkpoints", [1, 1000])
+def test_also_when_the_last_request_is_far_larger(cls, rounds, checkpoints):
+    options = {"seed": 0, "requests": [(100, 1)] * rounds}
+    result = run(cls, TASK, budget=100 * rounds + 600, checkpoints=checkpoints, **options)
+    assert len(result.elites.solutions) == 100
+    assert result.scores == run(cls, TASK, budget=100 * rounds, **options).scores
 
 
 def test_the_problem_tells_nothing_of_the_task():

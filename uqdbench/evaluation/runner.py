@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 DEFAULT_CHECKPOINTS = 10
 
+_OPENING_ROUNDS = 8  # Too few to tell how large an algorithm's requests get.
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result:
@@ -115,17 +117,19 @@ def run(
     session.log = [] if keep_samples else None
     history: dict[int, Scores] = {}
     passed = 0
-    while session.step() and not (stop_when_solved and session.evaluations_to_solve):
+    while session.step(wary=0 < session.rounds < _OPENING_ROUNDS):
+        if stop_when_solved and session.evaluations_to_solve:
+            break
         if passed < (reached := session.spent * checkpoints // budget) < checkpoints:
             passed = reached
             history[session.spent] = scores_of(assess(session.elites()))
-    elites = session.elites()
-    if session.refused_unprepared and not len(elites.solutions):
-        # The unanswered ask() took them all out. The same seed leads back to the last tell.
-        again = start()
-        while again.rounds < session.rounds and again.step():
+    at_last_tell = session
+    if session.refused_unprepared:
+        # The unanswered ask() may have taken elites out. The same seed leads back to them.
+        at_last_tell = start()
+        while at_last_tell.rounds < session.rounds and at_last_tell.step():
             pass
-        elites = again.elites()
+    elites = at_last_tell.elites()
     archives = assess(elites)
     history[session.spent] = scores_of(archives)
     return Result(

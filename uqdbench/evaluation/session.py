@@ -38,12 +38,16 @@ class Session:
         self._recent_cost = 0.0
         self._elites: Elites | None = None
 
-    def step(self) -> bool:
-        """One round of ask and tell. False if it did not fit the budget."""
+    def step(self, wary: bool = False) -> bool:
+        """One round of ask and tell. False if it did not fit the budget.
+
+        `wary` expects that of any request, and not only of one near the end.
+        """
         left = self.budget - self.spent
         if left == 0:
             return False
-        if left < 2 * self._recent_cost:
+        prepared = wary or left < 2 * self._recent_cost
+        if prepared:
             # This request may go unanswered, and ask() may take elites out to sample them again.
             self._elites = copy.deepcopy(self.elites())
         solutions, samples = self._ask()
@@ -54,7 +58,7 @@ class Session:
                     f"A budget of {self.budget:,} is too small for the first batch of {self.name}: "
                     f"{len(solutions):,} solutions × {samples:,} samples = {cost:,} evaluations."
                 )
-            self.refused_unprepared = self._elites is None
+            self.refused_unprepared = not prepared
             return False
 
         fitness, descriptors = self.task.sampler.sample(solutions, samples, self._noise)
