@@ -138,6 +138,17 @@ def test_a_faulty_first_row_is_not_taken_for_a_title(tmp_path, fault, joints):
         load_archive(tmp_path / "a.csv", f"RedundantArm-v0[joints={joints}]")
 
 
+def test_text_far_down_a_long_file(tmp_path):
+    """pandas reads it in pieces, and so finds a column to be of two types."""
+    path, rows = tmp_path / "a.csv", "0.25,0.5,0.75\n" * 200_000
+    path.write_text(rows + "# A remark\n0.25,0.5,0.75\n")
+    solutions = load_archive(path, "RedundantArm-v0[joints=3]").solutions
+    assert np.array_equal(solutions, np.tile([0.25, 0.5, 0.75], (200_001, 1)))
+    path.write_text(rows + "0.25,TRUE,0.75\n")
+    with pytest.raises(InputError, match="line 200001, column 2"):
+        load_archive(path, "RedundantArm-v0[joints=3]")
+
+
 def test_clip(tmp_path):
     np.save(tmp_path / "a.npy", np.full((1, 12), 1.5))
     assert_loads(tmp_path / "a.npy", (np.ones((1, 12)), None, None), clip=True)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -152,19 +153,20 @@ def _numbers(path: Path, layout: _Layout, columns: list[int]) -> Floats:
     import pandas as pd
 
     try:
-        table = pd.read_csv(
-            path,
-            sep=r"\s+" if layout.separator == " " else layout.separator,
-            header=None,
-            names=range(layout.width + _SPARE_COLUMNS),
-            skiprows=layout.skipped,
-            skip_blank_lines=False,  # So that the index counts lines.
-            skipinitialspace=True,
-            keep_default_na=False,
-            na_values=[""],
-            low_memory=False,
-            encoding_errors="replace",
-        )
+        # A column with text among its numbers is looked at cell by cell, below.
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            table = pd.read_csv(
+                path,
+                sep=r"\s+" if layout.separator == " " else layout.separator,
+                header=None,
+                names=range(layout.width + _SPARE_COLUMNS),
+                skiprows=layout.skipped,
+                skip_blank_lines=False,  # So that the index counts lines.
+                skipinitialspace=True,
+                keep_default_na=False,
+                na_values=[""],
+                encoding_errors="replace",
+            )
     except pd.errors.ParserError as error:
         raise InputError(f"its rows do not line up: {error}") from None
     if not isinstance(table.index, pd.RangeIndex):  # Where pandas puts a first row's excess.
@@ -193,7 +195,7 @@ def _numbers(path: Path, layout: _Layout, columns: list[int]) -> Floats:
         raise InputError(
             f"line {line}, column {name}, must be a finite number, not {texts[index]!r}."
         )
-    return values[~faulty]
+    return values[~faulty] if faulty.any() else values
 
 
 def _number(text: object) -> float:
