@@ -122,7 +122,9 @@ def run(
             break
         if passed < (reached := session.spent * checkpoints // budget) < checkpoints:
             passed = reached
-            history[session.spent] = scores_of(assess(session.elites()))
+            # Held until the next: freed at once, its pages would have to be faulted in again.
+            archives = assess(session.elites())
+            history[session.spent] = scores_of(archives)
     at_last_tell = session
     if session.refused_unprepared:
         # The unanswered ask() may have taken elites out. The same seed leads back to them.

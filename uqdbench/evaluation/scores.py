@@ -1,12 +1,13 @@
 """The scores of an archive. docs/scores.md defines each."""
 
+import functools
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from uqdbench.core.checks import Floats
+from uqdbench.core.checks import Floats, Integers
 from uqdbench.evaluation.best_known import best_known, has_best_known
 from uqdbench.evaluation.correction import Archives, correct
 from uqdbench.tasks.spec import TaskSpec
@@ -78,10 +79,10 @@ def scores_of(archives: Archives) -> Scores:
             optional["qd_score_loss"] = 1 - qd_score / believed if believed else 0.0
     # An estimate has an error of its own, and a median another optimum.
     if has_best_known(spec) and archives.correction == "exact":
-        best, reached = worth_by_cell(best_known(archives.task)), worth_by_cell(archives)
-        optional["optimality_gap"] = float(1 - reached.sum() / best.sum())
-        best, reached = (_quality_by_cell(each) for each in (best_known(archives.task), archives))
-        optional["global_reliability"] = float((reached[best > 0] / best[best > 0]).mean())
+        best_worth, cells, best_quality = _optimum(spec.id)
+        optional["optimality_gap"] = float(1 - worth_by_cell(archives).sum() / best_worth)
+        reached = _quality_by_cell(archives).take(cells)
+        optional["global_reliability"] = float((reached / best_quality).mean())
     return Scores(
         corrected_coverage=len(corrected) / spec.grid.size,
         corrected_qd_score=qd_score,
@@ -92,6 +93,15 @@ def scores_of(archives: Archives) -> Scores:
         correction=archives.correction,
         **optional,
     )
+
+
+@functools.cache
+def _optimum(task_id: str) -> tuple[float, Integers, Floats]:
+    """The best-known headline score, the cells that have any quality, and their quality."""
+    best = best_known(task_id)
+    by_cell = _quality_by_cell(best)
+    cells = np.flatnonzero(by_cell > 0)
+    return worth_by_cell(best).sum(), cells, by_cell[cells]
 
 
 def worth_by_cell(archives: Archives) -> Floats:
