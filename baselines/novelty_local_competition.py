@@ -5,6 +5,7 @@ Departure: the fronts decide the tournaments of the plain genetic algorithm, not
 survival, and within a front novelty takes the place of genetic diversity.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,15 +27,10 @@ class NoveltyLocalCompetition(NoveltySearch):
 def fronts(first: Floats, second: Floats) -> Floats:
     """Non-dominated sorting of two objectives to maximise. The best front is 0."""
     numbers = np.empty(len(first))
+    costs = list(zip((-second).tolist(), (-first).tolist(), strict=True))
     # In this order, a front dominates a point just if the front's latest member does.
-    order = np.lexsort((-second, -first))
     latest: list[tuple[float, float]] = []
-    for index, point in zip(
-        order, zip(second[order].tolist(), first[order].tolist(), strict=True), strict=True
-    ):
-        front = 0
-        while front < len(latest) and latest[front] > point:
-            front += 1
-        latest[front : front + 1] = [point]
-        numbers[index] = front
+    for index in np.lexsort((-second, -first)).tolist():
+        numbers[index] = front = bisect_left(latest, costs[index])
+        latest[front : front + 1] = [costs[index]]
     return numbers

@@ -208,6 +208,15 @@ def test_neat_fitness_scores_by_fitness_and_neat_random_does_not():
         assert (search.neat.scores.tolist() == [4, 2, 7]) == expected
 
 
+def test_neat_random_lets_no_genome_stay_by_luck():
+    search = start("neat-random", genes=152, population=20, births=2)
+    answer(search, np.zeros(20), np.ones(20))
+    for _ in range(150):
+        answer(search, np.zeros(2), np.zeros(2))
+    assert not search.neat.descriptors[:, 0].any()
+    assert 0.3 < search.neat.scores.mean() < 0.7
+
+
 def test_steered_elites_beats_sampling_with_honest_beliefs():
     task = uqdbench.make(
         "RedundantArm-SmallGaussDescriptor-v0", grid=(40, 40), sigma=0.05, budget=200_000
