@@ -19,6 +19,7 @@ from uqdbench.boards.arm_suites import ARM_TASKS
 ROOT = Path(__file__).resolve().parents[1]
 SPEED = ROOT / "docs" / "speed.md"
 OURS = "steered-elites"
+UNITS = (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9))
 
 TABLES = {}
 
@@ -206,15 +207,23 @@ def headline_speed():
 
 
 def duration(seconds):
-    unit, size = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)) if seconds >= pair[1])
+    unit, size = next(pair for pair in UNITS if seconds >= 0.9995 * pair[1])
     return f"{seconds / size:.3g} {unit}"
 
 
-def speed(benchmarks):
+def timings(path):
+    benchmarks = json.loads(Path(path).read_bytes())["benchmarks"]
+    return [
+        {"table": "speed", "seconds": each["stats"]["min"] / info["calls"], **info}
+        for each in benchmarks
+        for info in [each["extra_info"]]
+    ]
+
+
+def speed(timed):
     rows = []
-    for benchmark in benchmarks:
-        info = benchmark["extra_info"]
-        ours = benchmark["stats"]["min"] / info["calls"]
+    for info in timed:
+        ours = info["seconds"]
         peers = sorted(info["peers"].items(), key=lambda peer: peer[1])
         theirs = "; ".join(f"{name} {duration(seconds)}" for name, seconds in peers)
         ratio = f"{peers[0][1] / ours:.3g}×" if peers else ""
@@ -226,10 +235,27 @@ def speed(benchmarks):
     )
 
 
+def scaling(timed):
+    rows = {}
+    for info in timed:
+        rows.setdefault(f"`{short(info['row'])}`", {})[info["column"]] = duration(info["seconds"])
+    columns = list(dict.fromkeys(info["column"] for info in timed))
+    for info in timed:
+        if "megabytes" in info:
+            rows[f"`{info['row']}`"]["Peak memory"] = f"{info['megabytes']} MB"
+            columns += ["Peak memory"] * ("Peak memory" not in columns)
+    return markdown(
+        ["", *columns], [(name, *(row.get(c, "") for c in columns)) for name, row in rows.items()]
+    )
+
+
+TIMED_TABLES = {"speed": speed, "baselines": scaling, "tasks": scaling}
+
+
 def refreshed(text):
     def fill(match):
         name = match[1]
-        if name == "speed" and name not in TABLES:
+        if name in TIMED_TABLES and name not in TABLES:
             return match[0]
         return f"<!-- table: {name} -->\n{TABLES[name]()}\n<!-- end -->"
 
@@ -238,6 +264,8 @@ def refreshed(text):
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        TABLES["speed"] = lambda: speed(json.loads(Path(sys.argv[1]).read_bytes())["benchmarks"])
+        for name, make in TIMED_TABLES.items():
+            timed = [each for each in timings(sys.argv[1]) if each["table"] == name]
+            TABLES[name] = functools.partial(make, timed)
     for page in (*ROOT.glob("docs/*.md"), ROOT / "README.md"):
         page.write_text(refreshed(page.read_text("utf-8")), "utf-8")

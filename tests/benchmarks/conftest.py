@@ -45,3 +45,12 @@ def race(benchmark):
         return benchmark.extra_info
 
     return start
+
+
+@pytest.fixture
+def peak_megabytes(python):
+    def measure(code):
+        report = "print([l for l in open('/proc/self/status') if 'VmHWM' in l][0].split()[1])"
+        return int(python("-c", f"import numpy, uqdbench; {code}; {report}").stdout) // 1024
+
+    return measure

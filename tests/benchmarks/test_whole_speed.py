@@ -1,4 +1,4 @@
-"""What has no peer: each task, each baseline, commands, and memory."""
+"""Whole processes: start-up, workers, commands and memory."""
 
 from functools import partial
 
@@ -9,15 +9,6 @@ import pytest
 import uqdbench
 
 ARM = "RedundantArm-SmallGaussDescriptor-v0"
-
-
-@pytest.fixture
-def peak_megabytes(python):
-    def measure(code):
-        report = "print([l for l in open('/proc/self/status') if 'VmHWM' in l][0].split()[1])"
-        return int(python("-c", f"import numpy, uqdbench; {code}; {report}").stdout) // 1024
-
-    return measure
 
 
 def test_start_up(race, python):
@@ -48,6 +39,16 @@ def test_commands(race, cli, arguments):
     race(f"`uqdbench {arguments}`", lambda: cli(*arguments.split()).check_returncode(), rounds=1)
 
 
+def test_the_score_command(race, cli, tmp_path):
+    uqdbench.run("map-elites", ARM, seed=0, budget=256_000).elites.save(tmp_path / "a.npz")
+    race("`uqdbench score`", lambda: cli("score", "a.npz", "--task", ARM).check_returncode())
+
+
+def test_the_report_command(race, cli):
+    cli("run", "uqd-2023", "--out", "out").check_returncode()
+    race("`uqdbench report`", lambda: cli("report", "out").check_returncode(), rounds=1)
+
+
 @pytest.mark.parametrize("rows", [10_000, 100_000])
 def test_tables(race, rng, rows):
     index = pd.MultiIndex.from_product(
@@ -71,22 +72,3 @@ def test_memory_of_reevaluation(race, peak_megabytes, samples):
     )
     full = f"uqdbench.best_known('{ARM}').corrected.solutions"
     info["megabytes"] = peak_megabytes(f"uqdbench.score('{task}', {full}, reevaluations={samples})")
-
-
-@pytest.mark.parametrize("task_id", uqdbench.registry)
-def test_tasks(race, rng, task_id):
-    task = uqdbench.make(task_id)
-    solutions = rng.random((128, task.solution_space.shape[0]))
-    race(f"`{task_id}`, 128 solutions × 30 samples", partial(task.evaluate, solutions, 30))
-
-
-@pytest.mark.parametrize("name", uqdbench.algorithms)
-def test_baselines(race, peak_megabytes, name):
-    task = getattr(uqdbench.algorithms[name], "check_task", ARM)
-    # Novelty search is made for budgets like the mazes'.
-    budget = 250_000 if name.startswith(("neat", "novelty")) else 7_680_000
-    options = {"seed": 0, "budget": budget, "checkpoints": 1}
-    info = race(
-        f"`{name}`, {budget:,} evaluations", partial(uqdbench.run, name, task, **options), rounds=1
-    )
-    info["megabytes"] = peak_megabytes(f"uqdbench.run('{name}', '{task}', **{options})")
