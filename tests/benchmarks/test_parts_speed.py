@@ -20,7 +20,7 @@ def test_robots(race, rng, batch):
 
 
 @pytest.mark.parametrize(
-    ("size", "axes"), [(1000, 2), (10_000, 2), (100_000, 2), (10_000, 6), (2000, 1000)]
+    ("size", "axes"), [(1000, 2), (10_000, 2), (100_000, 2), (10_000, 6), (20_000, 9), (2000, 1000)]
 )
 def test_novelty(race, rng, size, axes):
     from ribs.archives import ProximityArchive

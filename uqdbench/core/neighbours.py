@@ -33,7 +33,8 @@ class PointIndex:
         self.manhattan = manhattan
         self._by_product = points.shape[1] > _TREE_DIMENSIONS and not manhattan
         leaf = _PLANAR_LEAF if points.shape[1] <= 2 else _LEAF
-        order, self._axes, self._splits = _build(points, len(points) if self._by_product else leaf)
+        built = _build(points, len(points) if self._by_product else leaf)
+        order, self._tree = built[0], built[1:]
         # A row for each axis.
         self._points, self._labels = points.take(order, axis=0).T.copy(), order + first_label
         if self._by_product:
@@ -49,7 +50,7 @@ class PointIndex:
         """Improve `found` in place with the points of this set."""
         points, labels = self._points, self._labels
         if not self._by_product:
-            _search(points, labels, self._axes, self._splits, queries, *found, self.manhattan)
+            _search(points, labels, *self._tree, queries, *found, self.manhattan)
         elif len(self):
             step = max(1, _DISTANCES_AT_ONCE // len(self))
             for start in range(0, len(queries), step):
@@ -61,16 +62,19 @@ class PointIndex:
 
 
 @kernel
-def _build(points: Floats, leaf: int) -> tuple[Integers, Integers, Floats]:
-    """A balanced k-d tree. Node i has the children 2i and 2i + 1, and the root is 1."""
+def _build(points: Floats, leaf: int) -> tuple[Integers, Integers, Floats, Floats]:
+    """A balanced k-d tree. Node i has the children 2i and 2i + 1, and the root is 1.
+
+    A node's box holds the lowest and the highest value of its points on each axis.
+    """
     count, dimensions = points.shape
     leaves = 1
     while count > leaves * leaf:
         leaves *= 2
     order = np.arange(count)
     axes, splits = np.zeros(leaves, np.int64), np.zeros(leaves)
-    width = 1
-    for node in range(1, leaves):
+    boxes, width = np.zeros((2 * leaves, dimensions, 2)), 1
+    for node in range(1, 2 * leaves if leaves > 1 else 0):
         width *= 2 if node == 2 * width else 1
         start, stop = (node - width) * count // width, (node - width + 1) * count // width
         widest = -1.0
@@ -78,12 +82,14 @@ def _build(points: Floats, leaf: int) -> tuple[Integers, Integers, Floats]:
             low, high = np.inf, -np.inf
             for i in range(start, stop):
                 low, high = min(low, points[order[i], axis]), max(high, points[order[i], axis])
-            if high - low > widest:
+            boxes[node, axis, 0], boxes[node, axis, 1] = low, high
+            if node < leaves and high - low > widest:
                 widest, axes[node] = high - low, axis
-        middle = (2 * (node - width) + 1) * count // (2 * width)
-        _select(points[:, axes[node]], order, start, stop - 1, middle)
-        splits[node] = points[order[middle], axes[node]]
-    return order, axes, splits
+        if node < leaves:
+            middle = (2 * (node - width) + 1) * count // (2 * width)
+            _select(points[:, axes[node]], order, start, stop - 1, middle)
+            splits[node] = points[order[middle], axes[node]]
+    return order, axes, splits, boxes
 
 
 @kernel
@@ -116,6 +122,16 @@ def _measure(
 
 
 @inline_kernel
+def _to_box(boxes: Floats, node: int, query: Floats, manhattan: bool) -> float:
+    """Summed as in `_measure`, so that no point in the box is nearer even after rounding."""
+    at, length = np.uint64(node), 0.0
+    for axis in range(boxes.shape[1]):
+        gap = max(boxes[at, axis, 0] - query[axis], query[axis] - boxes[at, axis, 1], 0.0)
+        length += gap if manhattan else gap * gap
+    return length
+
+
+@inline_kernel
 def _admit(distances: Floats, labels: Integers, query: int, distance: float, label: int) -> None:
     rank = np.uint64(distances.shape[1] - 1)  # Unsigned indices skip numba's wrap-around.
     while rank > 0 and distance < distances[query, rank - np.uint64(1)]:
@@ -131,6 +147,7 @@ def _search(
     labels: Integers,
     axes: Integers,
     splits: Floats,
+    boxes: Floats,
     queries: Floats,
     distances: Floats,
     found: Integers,
@@ -141,6 +158,7 @@ def _search(
         depth += 1
     far_nodes, far_bounds = np.empty(depth + 1, np.int64), np.empty(depth + 1)
     lengths = np.empty(len(labels) // leaves + 1)
+    by_boxes = leaves > 1 and len(points) > 2  # In a plane the splits alone prune as well.
     for query in range(len(queries)):
         far_nodes[0], far_bounds[0], waiting = 1, -1.0, 1
         worst = distances[query, last]
@@ -148,6 +166,8 @@ def _search(
             waiting -= 1
             node, bound = far_nodes[waiting], far_bounds[waiting]
             if bound >= worst:
+                continue
+            if by_boxes and _to_box(boxes, node, queries[query], manhattan) > worst:
                 continue
             while node < leaves:
                 gap = queries[query, np.uint64(axes[np.uint64(node)])] - splits[np.uint64(node)]
