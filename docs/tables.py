@@ -44,6 +44,8 @@ def medians(name, column="median"):
 
 
 def short(task):
+    if task == "RedundantArm-v0":
+        return "RedundantArm"
     if "uncertainty=" in task:
         return "fitness and descriptor noise"
     return re.sub(r"RedundantArm-|DeceptiveMaze-|-v0", "", task).replace("[", ", ").rstrip("]")

@@ -21,9 +21,10 @@ def race(benchmark):
         return (time.perf_counter() - start) / calls
 
     def calls_to_fill(work):
-        """Also warms it up."""
+        """Also warms it up. A first call imports and compiles, so its time never counts."""
+        work()
         once = seconds(work, 1)
-        return max(1, int(0.02 / seconds(work, 1))) if once < 1 else 1, once
+        return max(1, int(0.02 / once)), once
 
     def start(title, ours, rounds=5, **peers):
         calls, _ = calls_to_fill(ours)

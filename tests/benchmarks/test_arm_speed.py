@@ -139,4 +139,4 @@ def test_the_pyribs_adapter(race):
 def test_the_qdax_scoring_function(race, samples):
     ours = peers.qdax_map_elites(uqdbench.qdax_scoring_function(TASK), samples, 200)
     theirs = peers.qdax_map_elites(peers.jax_arm, samples, 200)
-    race(f"QDax on our scoring function, samples={samples}", ours, rounds=3, a_JAX_arm=theirs)
+    race(f"QDax on our scoring function, samples={samples}", ours, rounds=9, a_JAX_arm=theirs)
