@@ -216,7 +216,7 @@ def duration(seconds):
 def timings(path):
     benchmarks = json.loads(Path(path).read_bytes())["benchmarks"]
     return [
-        {"table": "speed", "seconds": each["stats"]["min"] / info["calls"], **info}
+        {"table": "speed", "seconds": each["stats"]["median"] / info["calls"], **info}
         for each in benchmarks
         for info in [each["extra_info"]]
     ]

@@ -1,3 +1,4 @@
+import statistics
 import sys
 import time
 from pathlib import Path
@@ -11,7 +12,8 @@ sys.path.insert(0, str(Path(__file__).parent))
 def race(benchmark):
     """Times our way and each peer's in turns, so that both meet the same machine.
 
-    pytest-benchmark holds our time. The peers' best times go into its `extra_info`.
+    pytest-benchmark holds our time. The peers' median times go into its `extra_info`: on a
+    machine whose pace drifts, a best time tells who met the quiet moment.
     """
 
     def seconds(work, calls):
@@ -23,26 +25,24 @@ def race(benchmark):
     def calls_to_fill(work):
         """Also warms it up. A first call imports and compiles, so its time never counts."""
         work()
-        once = seconds(work, 1)
-        return max(1, int(0.02 / once)), once
+        return max(1, int(0.02 / seconds(work, 1)))
 
-    def start(title, ours, rounds=5, **peers):
-        calls, _ = calls_to_fill(ours)
-        warmed = {name: calls_to_fill(work) for name, work in peers.items()}
-        times = {name: [once] for name, (_, once) in warmed.items()}
+    def start(title, ours, rounds=7, **peers):
+        calls = calls_to_fill(ours)
+        their_calls = {name: calls_to_fill(work) for name, work in peers.items()}
+        times = {name: [] for name in peers}
 
         def turn():
             for name, work in peers.items():
-                if min(times[name]) < 3:  # A slow peer's time is steady enough.
-                    times[name].append(seconds(work, warmed[name][0]))
+                times[name].append(seconds(work, their_calls[name]))
 
         def work():
             for _ in range(calls):
                 ours()
 
         benchmark.pedantic(work, setup=turn, rounds=rounds)
-        best = {name.replace("_", " "): min(each) for name, each in times.items()}
-        benchmark.extra_info.update(title=title, calls=calls, peers=best)
+        medians = {name.replace("_", " "): statistics.median(each) for name, each in times.items()}
+        benchmark.extra_info.update(title=title, calls=calls, peers=medians)
         return benchmark.extra_info
 
     return start

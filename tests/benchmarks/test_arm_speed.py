@@ -132,11 +132,11 @@ def test_the_pyribs_adapter(race):
             scheduler.tell(*task.evaluate(scheduler.ask()))
 
     ours = partial(uqdbench.run, Adapted, TASK, seed=0, budget=256_000)
-    race("pyribs under `run`", ours, rounds=7, the_bare_loop=bare)
+    race("pyribs under `run`", ours, rounds=21, the_bare_loop=bare)
 
 
 @pytest.mark.parametrize("samples", [1, 30])
 def test_the_qdax_scoring_function(race, samples):
     ours = peers.qdax_map_elites(uqdbench.qdax_scoring_function(TASK), samples, 200)
     theirs = peers.qdax_map_elites(peers.jax_arm, samples, 200)
-    race(f"QDax on our scoring function, samples={samples}", ours, rounds=9, a_JAX_arm=theirs)
+    race(f"QDax on our scoring function, samples={samples}", ours, rounds=15, a_JAX_arm=theirs)

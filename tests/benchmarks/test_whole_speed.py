@@ -26,7 +26,7 @@ def test_two_workers(race):
     race(
         "`uqd-2023` on two workers",
         partial(work, jobs=2),
-        rounds=2,
+        rounds=3,
         one_worker=partial(work, jobs=1),
     )
 
