@@ -238,16 +238,15 @@ def speed(timed):
 
 
 def scaling(timed):
-    rows = {}
-    for info in timed:
-        rows.setdefault(f"`{short(info['row'])}`", {})[info["column"]] = duration(info["seconds"])
-    columns = list(dict.fromkeys(info["column"] for info in timed))
+    cells = {(info["row"], info["column"]): duration(info["seconds"]) for info in timed}
     for info in timed:
         if "megabytes" in info:
-            rows[f"`{info['row']}`"]["Peak memory"] = f"{info['megabytes']} MB"
-            columns += ["Peak memory"] * ("Peak memory" not in columns)
+            cells[info["row"], "Peak memory"] = f"{info['megabytes']} MB"
+    rows = dict.fromkeys(row for row, _ in cells)
+    columns = dict.fromkeys(column for _, column in cells)
     return markdown(
-        ["", *columns], [(name, *(row.get(c, "") for c in columns)) for name, row in rows.items()]
+        ["", *columns],
+        [(f"`{short(row)}`", *(cells.get((row, c), "") for c in columns)) for row in rows],
     )
 
 
@@ -266,8 +265,8 @@ def refreshed(text):
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
+        timed = timings(sys.argv[1])
         for name, make in TIMED_TABLES.items():
-            timed = [each for each in timings(sys.argv[1]) if each["table"] == name]
-            TABLES[name] = functools.partial(make, timed)
+            TABLES[name] = functools.partial(make, [t for t in timed if t["table"] == name])
     for page in (*ROOT.glob("docs/*.md"), ROOT / "README.md"):
         page.write_text(refreshed(page.read_text("utf-8")), "utf-8")

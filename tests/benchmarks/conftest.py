@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import uqdbench
+
 sys.path.insert(0, str(Path(__file__).parent))
 
 
@@ -55,3 +57,16 @@ def peak_megabytes(python):
         return int(python("-c", f"import numpy, uqdbench; {code}; {report}").stdout) // 1024
 
     return measure
+
+
+@pytest.fixture
+def sphere():
+    """A NumPy function with six descriptor axes, registered as `Six-v0`."""
+
+    def evaluate(solutions):
+        return -(solutions**2).sum(axis=1), solutions[:, :6]
+
+    uqdbench.register(
+        "Six-v0", evaluate, genes=8, grid=uqdbench.Grid((6,) * 6), fitness_bounds=(-8, 0)
+    )
+    return evaluate

@@ -71,18 +71,12 @@ def test_other_shapes(race, shape):
     )
 
 
-def test_six_descriptor_axes(race):
-    def sphere(solutions):
-        return -(solutions**2).sum(axis=1), solutions[:, :6]
-
+def test_six_descriptor_axes(race, sphere):
     def theirs():
         scheduler = peers.pyribs_scheduler(side=6, axes=6)
         for _ in range(2000):
             scheduler.tell(*sphere(scheduler.ask()))
 
-    uqdbench.register(
-        "Six-v0", sphere, genes=8, grid=uqdbench.Grid((6,) * 6), fitness_bounds=(-8, 0)
-    )
     ours = partial(uqdbench.run, "map-elites", "Six-v0", seed=0, budget=256_000)
     race("`run`, a NumPy task with 6 descriptor axes", ours, rounds=3, pyribs=theirs)
 

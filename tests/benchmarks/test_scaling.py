@@ -34,9 +34,9 @@ def usual(name):
 @pytest.fixture
 def time_run(benchmark):
     def start(name, column, task, budget, **settings):
-        work = partial(uqdbench.run, name, task, seed=0, checkpoints=1, **settings)
+        work = partial(uqdbench.run, name, task, seed=0, budget=budget, checkpoints=1, **settings)
         uqdbench.run(name, usual(name)[0], seed=0, budget=40_000)  # Loads its kernels.
-        result = benchmark.pedantic(partial(work, budget=budget), rounds=1)
+        result = benchmark.pedantic(work, rounds=1)
         benchmark.extra_info.update(
             table="baselines", row=name, column=column, calls=result.evaluations
         )
@@ -62,14 +62,8 @@ def test_variants(time_run, name, variant):
 
 
 @pytest.mark.parametrize("name", ON_THE_ARM)
+@pytest.mark.usefixtures("sphere")
 def test_six_axes(time_run, name):
-    uqdbench.register(
-        "Six-v0",
-        lambda solutions: (-(solutions**2).sum(axis=1), solutions[:, :6]),
-        genes=8,
-        grid=uqdbench.Grid((6,) * 6),
-        fitness_bounds=(-8, 0),
-    )
     time_run(name, "6 axes", "Six-v0", usual(name)[1] // 10)
 
 
