@@ -14,7 +14,7 @@ import pandas as pd
 from tabulate import tabulate
 
 import uqdbench
-from uqdbench.boards.arm_suites import ARM_TASKS
+from uqdbench.suites.arm import ARM_TASKS
 
 ROOT = Path(__file__).resolve().parents[1]
 SPEED = ROOT / "docs" / "speed.md"

@@ -5,7 +5,18 @@ from pathlib import Path
 import uqdbench
 
 ROOT = Path(__file__).parents[1]
-LAYERS = [{"core"}, {"tasks", "search"}, {"interop"}, {"evaluation"}, {"boards"}, {"commands"}]
+LAYERS = [
+    {"core"},
+    {"tasks", "search"},
+    {"interop"},
+    {"evaluation"},
+    {"recovery"},
+    {"suites"},
+    {"execution"},
+    {"results"},
+    {"views"},
+    {"cli"},
+]
 
 
 def test_importing_loads_nothing_heavy(python):

@@ -9,28 +9,27 @@ from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.core.version import VERSION
-from uqdbench.evaluation.adaptation import (
-    Recovery,
-    displacement_trial_and_error,
-    trial_and_error,
-    try_at_random,
-    try_best_first,
-)
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.contract import check
 from uqdbench.evaluation.correction import Archives, correct
-from uqdbench.evaluation.damage import damage_cases
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import Scores, score
 from uqdbench.evaluation.session import problem_of
 from uqdbench.interop.qdax import QdaxAlgorithm, qdax_scoring_function
 from uqdbench.interop.ribs import RibsAlgorithm
 from uqdbench.interop.saved import load_archive
+from uqdbench.recovery.adaptation import (
+    Recovery,
+    displacement_trial_and_error,
+    trial_and_error,
+    try_at_random,
+    try_best_first,
+)
 from uqdbench.search.algorithm import Algorithm, Elites, Problem
-from uqdbench.search.catalogue import algorithms
 from uqdbench.search.clouds import mean_pairwise_distance, modal_descriptor
 from uqdbench.search.deep_algorithm import DeepAlgorithm
 from uqdbench.search.deep_archive import DeepArchive
+from uqdbench.search.discovery import algorithms
 from uqdbench.search.entries import Entries
 from uqdbench.search.fourier_model import FourierModel
 from uqdbench.search.gaussian_process import GaussianProcess
@@ -39,6 +38,9 @@ from uqdbench.search.neat import NeatPopulation
 from uqdbench.search.novelty import NoveltyArchive
 from uqdbench.search.steering import steer
 from uqdbench.search.variation import gaussian_mutation, iso_line_dd, uniform_solutions
+from uqdbench.suites import stock_suites as suites
+from uqdbench.tasks import families as _families  # noqa: F401 (registers the stock tasks)
+from uqdbench.tasks.arm.damage import damage_cases
 from uqdbench.tasks.distributions import Distribution, distributions
 from uqdbench.tasks.environment import Environment
 from uqdbench.tasks.registry import make, register, registry, spec
@@ -47,36 +49,34 @@ from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty
 
 if TYPE_CHECKING:
-    from uqdbench.boards.board import Board
-    from uqdbench.boards.experiment import run_suite
-    from uqdbench.boards.figures import plot_archives, plot_curves, plot_loss, plot_variance
-    from uqdbench.boards.publish import published
-    from uqdbench.boards.ranking import leaderboard
-    from uqdbench.boards.report import write_report
-    from uqdbench.boards.scenes import plot_elites, plot_maze, plot_recovery
-    from uqdbench.boards.stock import suites
-    from uqdbench.boards.suite import Criterion, Entry, Suite
+    from uqdbench.results.board import Board
+    from uqdbench.results.experiment import run_suite
+    from uqdbench.results.publish import published
+    from uqdbench.results.ranking import leaderboard
+    from uqdbench.suites.suite import Criterion, Entry, Suite
+    from uqdbench.views.figures import plot_archives, plot_curves, plot_loss, plot_variance
+    from uqdbench.views.report import write_report
+    from uqdbench.views.scenes import plot_elites, plot_maze, plot_recovery
 
 __version__ = VERSION
 
 # These load pandas, seaborn or scipy, so they are imported when they are first used.
 _ON_DEMAND = {
-    "Board": "boards.board",
-    "Criterion": "boards.suite",
-    "Entry": "boards.suite",
-    "Suite": "boards.suite",
-    "leaderboard": "boards.ranking",
-    "plot_archives": "boards.figures",
-    "plot_curves": "boards.figures",
-    "plot_elites": "boards.scenes",
-    "plot_loss": "boards.figures",
-    "plot_maze": "boards.scenes",
-    "plot_recovery": "boards.scenes",
-    "plot_variance": "boards.figures",
-    "published": "boards.publish",
-    "run_suite": "boards.experiment",
-    "suites": "boards.stock",
-    "write_report": "boards.report",
+    "Board": "results.board",
+    "Criterion": "suites.suite",
+    "Entry": "suites.suite",
+    "Suite": "suites.suite",
+    "leaderboard": "results.ranking",
+    "plot_archives": "views.figures",
+    "plot_curves": "views.figures",
+    "plot_elites": "views.scenes",
+    "plot_loss": "views.figures",
+    "plot_maze": "views.scenes",
+    "plot_recovery": "views.scenes",
+    "plot_variance": "views.figures",
+    "published": "results.publish",
+    "run_suite": "results.experiment",
+    "write_report": "views.report",
 }
 
 

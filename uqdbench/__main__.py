@@ -1,3 +1,3 @@
-from uqdbench.cli import main
+from uqdbench.cli.main import main
 
 main()

@@ -3,8 +3,8 @@ import pytest
 
 import uqdbench
 from uqdbench import Grid, InputError, make, score
-from uqdbench.boards.arm_suites import ARM_TASKS
 from uqdbench.evaluation import optimum
+from uqdbench.suites.arm import ARM_TASKS
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from uqdbench.core.folders import PACKAGE
 from uqdbench.core.settings import check_keywords
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.search.algorithm import Elites
-from uqdbench.search.catalogue import name_of, resolve
+from uqdbench.search.discovery import name_of, resolve
 from uqdbench.tasks.registry import as_task, make
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty

@@ -15,7 +15,7 @@ from uqdbench.evaluation.correction import Archives, correct
 from uqdbench.evaluation.scores import SCORE_NAMES, Scores, scores_of
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.search.algorithm import Elites
-from uqdbench.search.catalogue import name_of, resolve
+from uqdbench.search.discovery import name_of, resolve
 from uqdbench.tasks.registry import as_task
 from uqdbench.tasks.task import Task
 

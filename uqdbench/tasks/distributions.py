@@ -24,7 +24,6 @@ from uqdbench.core.compiled import kernel
 from uqdbench.core.draws import draw_key, normals
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.settings import check_keywords
-from uqdbench.tasks.kinematics import gene_variance
 
 Shape = tuple[int, int, int]
 PerSolution = float | Floats
@@ -47,7 +46,7 @@ class Distribution(ABC):
 
     def checked_sample(self, solutions: Floats, shape: Shape, rng: np.random.Generator) -> Floats:
         """`sample`, of which a user's is not taken on trust."""
-        if type(self).__module__ == __name__:
+        if type(self).__module__.startswith("uqdbench.tasks."):
             return self.sample(solutions, shape, rng)
         noise = self.sample(solutions.copy(), shape, rng)
         return as_floats(f"The sample from {type(self).__name__}", noise, shape).copy()
@@ -221,7 +220,7 @@ class Bimodal(_Modes):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _VaryingGaussian(Distribution):
+class VaryingGaussian(Distribution):
     """A Gaussian of mean 0 whose sigma depends on the solution."""
 
     @abstractmethod
@@ -241,7 +240,7 @@ class _VaryingGaussian(Distribution):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DependentGaussian(_VaryingGaussian):
+class DependentGaussian(VaryingGaussian):
     """A Gaussian whose sigma is your function from solutions (n, genes) to (n,)."""
 
     sigma: Callable[[Floats], Floats]
@@ -257,52 +256,21 @@ class DependentGaussian(_VaryingGaussian):
         return sigmas
 
 
-@dataclass(frozen=True, kw_only=True)
-class TwoVariance(_VaryingGaussian):
-    """sigma1 where the product of the angles 2π(x − ½) is at least 0, else sigma2."""
+_named: dict[str, type[Distribution]] = {
+    "gaussian": Gaussian,
+    "uniform": Uniform,
+    "skew_normal": SkewNormal,
+    "mixture": Mixture,
+    "bimodal": Bimodal,
+    "dependent_gaussian": DependentGaussian,
+}
 
-    sigma1: NonNegative
-    sigma2: NonNegative
-
-    def sigmas(self, solutions: Floats) -> Floats:
-        return _by_sign_of_product(solutions, self.sigma1, self.sigma2)
-
-
-@kernel
-def _by_sign_of_product(solutions: Floats, non_negative: float, negative: float) -> Floats:
-    chosen = np.empty(len(solutions))
-    for row in range(len(solutions)):
-        # Counting signs, since the product itself underflows on long arms.
-        below = level = 0
-        for gene in range(solutions.shape[1]):
-            below += solutions[row, gene] < 0.5
-            level += solutions[row, gene] == 0.5
-        chosen[row] = negative if (below % 2 == 1) & (level == 0) else non_negative
-    return chosen
+distributions: Mapping[str, type[Distribution]] = MappingProxyType(_named)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ContinuousVariance(_VaryingGaussian):
-    """sigma is eta times the variance of the angles 2π(x − ½)."""
-
-    eta: NonNegative
-
-    def sigmas(self, solutions: Floats) -> Floats:
-        return gene_variance(solutions, self.eta * math.tau * math.tau)
-
-
-distributions: Mapping[str, type[Distribution]] = MappingProxyType(
-    {
-        "gaussian": Gaussian,
-        "uniform": Uniform,
-        "skew_normal": SkewNormal,
-        "mixture": Mixture,
-        "bimodal": Bimodal,
-        "dependent_gaussian": DependentGaussian,
-        "two_variance": TwoVariance,
-        "continuous_variance": ContinuousVariance,
-    }
-)
+def name_distribution(name: str, cls: type[Distribution]) -> None:
+    """Let `Uncertainty` take a family's own distribution by name."""
+    _named[name] = cls
 
 
 def build(kind: str | type[Distribution], parameters: Mapping[str, Any]) -> Distribution:

@@ -1,6 +1,5 @@
 """Task IDs: registering them, and turning them into specs and tasks."""
 
-import re
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
@@ -9,16 +8,12 @@ import gymnasium
 
 from uqdbench.core.errors import InputError, UnknownNameError, unknown_name
 from uqdbench.core.grid import Cells
-from uqdbench.core.settings import parse_label
 from uqdbench.core.user_files import import_place
 from uqdbench.tasks.environment import BatchFunction, Environment, FunctionEnvironment
-from uqdbench.tasks.robot import STEPS
+from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.spec import TaskSpec, variant
-from uqdbench.tasks.stock import STOCK_TASKS
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
-
-_ID = re.compile(r"(?P<name>[A-Za-z][\w.-]*)-v(0|[1-9]\d*)", re.ASCII)
 
 _specs: dict[str, TaskSpec] = {}
 
@@ -69,12 +64,19 @@ def register(
         solved_fitness=solved_fitness,
         description=description,
     )
-    _add(new)
+    add(new)
     return new
 
 
+def add(*specs: TaskSpec) -> None:
+    """Register finished specs, as a family of tasks does."""
+    for each in specs:
+        _add(each)
+
+
 def _add(new: TaskSpec) -> None:
-    if not isinstance(new.id, str) or not _ID.fullmatch(new.id):
+    parsed = TaskId.parse(str(new.id))
+    if parsed.registered != new.id or not parsed.versioned:
         raise InputError(f"A task's ID must look like 'Name-v0', but is {new.id!r}.")
     if new.id in _specs:
         raise InputError(f"{new.id} is registered already. A changed task needs a new version.")
@@ -95,18 +97,17 @@ def spec(task_id: str, **settings: Any) -> TaskSpec:
     """
     if not isinstance(task_id, str):
         raise InputError(f"A task's ID is a string such as 'RedundantArm-v0', not {task_id!r}.")
-    qualified, spelled = parse_label(task_id)
-    module, _, name = qualified.rpartition(":")
-    if module:
-        import_place(module)
-    if name not in _specs:
-        raise _unknown_task(name)
-    return variant(_specs[name], spelled | settings)
+    parsed = TaskId.parse(task_id)
+    if parsed.place:
+        import_place(parsed.place)
+    if parsed.registered not in _specs:
+        raise _unknown_task(parsed.registered)
+    return variant(_specs[parsed.registered], parsed.settings | settings)
 
 
 def _unknown_task(task_id: str) -> UnknownNameError:
-    name = match["name"] if (match := _ID.fullmatch(task_id)) else task_id
-    if versions := [known for known in _specs if known.rpartition("-v")[0] == name]:
+    name = TaskId.parse(task_id).name
+    if versions := [known for known in _specs if TaskId.parse(known).name == name]:
         return UnknownNameError(
             f"Unknown task {task_id!r}. The versions of {name} are: {', '.join(versions)}."
         )
@@ -126,15 +127,3 @@ def as_task(task: str | TaskSpec | Task) -> Task:
     if isinstance(task, Task):
         return task
     return Task(task) if isinstance(task, TaskSpec) else make(task)
-
-
-for _stock in STOCK_TASKS:
-    _add(_stock)
-
-for _name in ("Medium", "Hard"):
-    gymnasium.register(
-        f"uqdbench/MazeRobot-{_name}-v0",
-        entry_point="uqdbench.interop.gym_robot:MazeRobotEnv",
-        max_episode_steps=STEPS,
-        kwargs={"task": f"DeceptiveMaze-{_name}-v0"},
-    )

@@ -1,0 +1,94 @@
+"""The leaderboards that ship, held to the code and to the literature."""
+
+import pytest
+
+import uqdbench
+from uqdbench.core.folders import shipped
+from uqdbench.execution.workers import Workers
+from uqdbench.results.verify import verify
+from uqdbench.suites.arm import ARM_TASKS, REPRODUCIBILITY_TASKS
+
+
+def medians(suite, column="median"):
+    return uqdbench.published(suite).leaderboard.pivot(
+        index="algorithm", columns="task", values=column
+    )
+
+
+@pytest.mark.parametrize("name", uqdbench.suites)
+def test_is_current_and_a_sample_replays(name):
+    suite = uqdbench.suites[name]
+
+    def sample(job):
+        return (
+            job.seed == 0 and job.task.id == suite.tasks[-1] and job.label.startswith("map-elites")
+        )
+
+    verdict = verify(suite, shipped("leaderboards"), Workers(), sample)
+    assert verdict.problems == []
+    assert verdict.exact + verdict.close > 0
+    assert not (uqdbench.published(name).runs["optimality_gap"] < 0).any()
+
+
+def test_all_boards_stay_under_15_mb():
+    assert sum(file.stat().st_size for file in shipped("leaderboards").rglob("*")) < 15e6
+
+
+def test_the_findings_of_the_2023_paper():
+    scores = medians("uqd-2023").rename(columns=lambda task: task[13:-3])
+    gain = scores.loc["map-elites-sampling"] - scores.loc["map-elites"]
+    assert (gain[["GaussFitness", "SmallGaussDescriptor", "LargeGaussDescriptor"]] > 0).all()
+    assert (gain[["BimodalFitness", "BimodalDescriptor"]] < 0).all()
+    steady = medians("uqd-2023")[list(REPRODUCIBILITY_TASKS)]
+    third = "map-elites-sampling-reproducibility"
+    assert (steady.loc[third] > 1.5 * steady.drop(third).max()).all()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "coverage", "qd_score"),
+    [
+        ("map-elites", (0.7166, 0.7212), (1745, 1756)),
+        ("genetic-algorithm", (0.2198, 0.3120), (492, 710)),
+        ("random-search", (0.4197, 0.4256), (920, 932)),
+    ],
+)
+def test_planar_arm_lies_in_the_published_quartiles(algorithm, coverage, qd_score):
+    assert (
+        coverage[0]
+        <= medians("planar-arm", "corrected_coverage").loc[algorithm].item()
+        <= coverage[1]
+    )
+    assert qd_score[0] <= medians("planar-arm").loc[algorithm].item() <= qd_score[1]
+
+
+def test_the_genetic_algorithm_finds_the_best_single_arm():
+    assert medians("planar-arm", "corrected_max_fitness").idxmax().item() == "genetic-algorithm"
+
+
+def test_the_mazes_deceive_as_published():
+    runs = uqdbench.published("mazes").runs.assign(task=lambda r: r["task"].str[14:-3])
+    groups = runs.groupby(["task", "algorithm"])
+    solved, spent = groups["solved"].sum(), groups["evaluations_to_solve"].mean()
+    assert 4 <= solved["Mini", "genetic-algorithm"] <= 20 <= solved["Mini", "novelty-search"]
+    assert solved["Mini", "random-selection"] <= 4
+    assert solved["Hard", "neat-novelty"] >= 34
+    assert solved["Hard", "neat-fitness"] <= 10
+    assert min(solved["Medium", "neat-fitness"], solved["Medium", "neat-novelty"]) >= 36
+    assert spent["Medium", "neat-novelty"] < spent["Medium", "neat-fitness"] / 2
+
+
+def test_damage_recovery():
+    rows = (
+        uqdbench.published("damage")
+        .recoveries.set_index(["algorithm", "adaptation"])
+        .loc["map-elites"]
+    )
+    assert rows.loc["trial_and_error", "success"] == pytest.approx(0.78, abs=0.08)
+    assert rows.loc["displacement", "success"] >= 0.9
+    assert rows.loc["displacement", "median_trials"] <= 5
+
+
+def test_steered_elites_halves_the_best_published_gap_on_every_task():
+    gaps = medians("uqd", "optimality_gap")[list(ARM_TASKS)]
+    published = [e.label for e in uqdbench.suites["uqd"].entries if e.tasks is not None]
+    assert (gaps.loc["steered-elites"] <= gaps.loc[published].min() / 2).all()

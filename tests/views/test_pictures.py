@@ -1,0 +1,138 @@
+import shutil
+
+import numpy as np
+import pytest
+
+import uqdbench
+from uqdbench import Entry, Suite
+from uqdbench.results.publish import page
+
+TASK = "RedundantArm-SmallGaussDescriptor-v0[grid=(10, 10)]"
+MAZE = "DeceptiveMaze-Hard-v0"
+NASTY = "<b>x</b>|$\\frac$</script>"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return uqdbench.run("map-elites", TASK, seed=0, budget=2000)
+
+
+def test_both_archives_share_a_scale_and_have_x_across(result):
+    left, right = (ax.images[0] for ax in uqdbench.plot_archives(result).axes[:2])
+    assert left.get_clim() == right.get_clim()
+    corrected = result.archives.corrected
+    x, y = (corrected.descriptors * 10).astype(int).T
+    assert (right.get_array()[y, x] == corrected.fitness).all()
+    assert right.origin == "lower"
+
+
+def test_the_variance_map_shows_the_variance(result):
+    drawn = uqdbench.plot_variance(result).axes[0].images[0].get_array()
+    assert drawn.compressed() == pytest.approx(0.0002)
+
+
+def test_curves_show_the_median():
+    results = [uqdbench.run("map-elites", TASK, seed=seed, budget=2000) for seed in range(3)]
+    line = uqdbench.plot_curves(results).axes[0].lines[0]
+    assert line.get_ydata() == pytest.approx(
+        np.median([r.history.corrected_qd_score for r in results], 0)
+    )
+
+
+def test_the_loss_map_counts_the_empty_cells():
+    best = uqdbench.best_known("RedundantArm-v0").corrected
+    figure = uqdbench.plot_loss(uqdbench.correct("RedundantArm-v0", best.solutions[24:]))
+    assert figure.axes[0].get_title().startswith("24 reachable")
+
+
+def test_the_maze_shows_every_end_point_and_the_best_path():
+    run = uqdbench.run("map-elites", MAZE, seed=0, budget=256, keep_samples=True)
+    ends, path = uqdbench.plot_maze(run).axes[0].lines[:2]
+    assert len(ends.get_xydata()) == 256
+    assert (path.get_xydata()[-1] == run.samples[1][run.samples[0].argmax()]).all()
+
+
+def test_arms_end_at_their_descriptors(result):
+    tips = uqdbench.plot_elites(result, count=5).axes[0].lines[0].get_xydata()
+    assert {tuple(tip) for tip in tips} <= {tuple(d) for d in result.archives.corrected.descriptors}
+
+
+def test_a_recovery_has_a_panel_for_each_trial():
+    case, elites = (
+        uqdbench.damage_cases()[0],
+        uqdbench.run("map-elites", "DamageArm-v0", seed=0, budget=2000).elites,
+    )
+    recovery = uqdbench.trial_and_error(elites, case.trial, case.performance, goal=0, max_trials=3)
+    damaged = [
+        ax.lines[1].get_xydata()[-1] for ax in uqdbench.plot_recovery(recovery, case).axes[:3]
+    ]
+    assert case.performance(np.array(damaged)) == pytest.approx(recovery.performances)
+
+
+@pytest.fixture(scope="module")
+def reported(tmp_path_factory):
+    class Noted(uqdbench.algorithms["map-elites"]):
+        def __init__(self, problem, rng, note):
+            super().__init__(problem, rng, batch_size=20)
+
+    entries = ["map-elites", Entry(Noted, {"note": NASTY})]
+    suite = Suite("mine", tasks=[TASK, MAZE], entries=entries, seeds=[0], budget=2000)
+    folder = tmp_path_factory.mktemp("report")
+    board = uqdbench.run_suite(suite, folder)
+    return suite, board, uqdbench.write_report(folder)
+
+
+def test_a_users_text_stays_text(reported):
+    suite, board, html = reported
+    assert "<b>" not in html.read_text()
+    assert r"\<b\>x\</b\>\|" in page(suite, board)
+    assert len(list(html.parent.glob("runs/*.npz"))) == 4
+
+
+@pytest.fixture
+def browser_page(reported):
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab, troubles = browser.new_context(offline=True).new_page(), []
+        tab.on("pageerror", lambda error: troubles.append(error))
+        tab.on(
+            "request",
+            lambda r: r.url.startswith(("file:", "data:", "blob:")) or troubles.append(r.url),
+        )
+        tab.goto(reported[2].as_uri())
+        yield tab
+        browser.close()
+    assert troubles == []
+
+
+@pytest.mark.parametrize("task_id", [TASK, MAZE])
+def test_a_click_draws_the_solution_in_that_cell(browser_page, task_id):
+    run = uqdbench.run("map-elites", task_id, seed=0, budget=2000)
+    elites, spec = run.archives.corrected, run.task.spec
+    (index,) = browser_page.evaluate(
+        "name => [...run.options].filter(o => o.text == name).map(o => o.index)",
+        f"{task_id}: map-elites",
+    )
+    browser_page.select_option("#run", index=index)
+    browser_page.wait_for_selector(f"body[data-shown='{index}']")
+    blank = browser_page.evaluate("solution.toDataURL()")
+    x, y = spec.grid.centres[elites.cells[7]] / np.array(spec.grid.bounds)[:, 1]
+    side = browser_page.locator("#corrected").bounding_box()["width"]
+    browser_page.click(
+        "#corrected", position={"x": x * side, "y": (y if task_id == MAZE else 1 - y) * side}
+    )
+    genes = browser_page.inner_text("#details").partition("Genes: ")[2].split(", ")
+    assert np.array(genes, float) == pytest.approx(elites.solutions[7], abs=1e-4)
+    assert browser_page.evaluate("solution.toDataURL()") != blank
+
+
+def test_tables_sort_by_number(browser_page):
+    table = browser_page.locator("table").last
+    for descending in (False, True):
+        table.get_by_text("QD-score").click()
+        values = [float(text) for text in table.locator("td:nth-child(5)").all_inner_texts()]
+        assert values == sorted(set(values), reverse=descending)

@@ -1,1 +1,0 @@
-"""Suites, many runs, and the tables, figures and pages made from them."""

@@ -1,0 +1,1 @@
+"""The command line. `main` parses arguments, and the other files do the work."""

@@ -1,0 +1,94 @@
+"""`uqdbench list` and `uqdbench describe`."""
+
+import inspect
+import sys
+
+from tabulate import tabulate
+
+from uqdbench.cli.run import find_suite
+from uqdbench.core.errors import UnknownNameError, unknown_name
+from uqdbench.core.settings import spell
+from uqdbench.search.discovery import algorithms, resolve
+from uqdbench.suites.listed import suites
+from uqdbench.suites.suite import Suite
+from uqdbench.tasks.registry import make, registry
+from uqdbench.tasks.spec import TaskSpec
+from uqdbench.tasks.task import DEFAULT_REEVALUATIONS, Task
+
+
+def listing() -> str:
+    tables = {
+        ("task", "uncertainty"): [(name, _noises(spec)) for name, spec in registry.items()],
+        ("algorithm", "what it does"): [(name, _summary(name)) for name in algorithms],
+        ("suite", "what it is"): [(name, suite.description) for name, suite in suites.items()],
+    }
+    return "\n\n".join(tabulate(rows, headings) for headings, rows in tables.items())
+
+
+def _noises(spec: TaskSpec) -> str:
+    return "; ".join(map(str, spec.uncertainty)) or "none"
+
+
+def _summary(name: str) -> str:
+    try:
+        return (inspect.getdoc(algorithms[name]) or "").partition("\n")[0]
+    except ImportError as error:  # One broken plug-in should not hide the rest.
+        return f"Cannot be loaded: {error}"
+
+
+def description(name: str) -> str:
+    if suite := find_suite(name):
+        return _suite(suite)
+    try:
+        return _task(make(name))
+    except UnknownNameError:
+        if name in algorithms or (".py" in name and "-v" not in name.rpartition(":")[2]):
+            return _algorithm(name)
+        if "-v" in name or ":" in name or "[" in name:
+            raise
+    raise unknown_name("task, algorithm or suite", name, [*registry, *algorithms, *suites])
+
+
+def _task(task: Task) -> str:
+    spec = task.spec
+    facts = {
+        "uncertainty": _noises(spec),
+        "settings": spell(spec.environment_settings),
+        "genes": spec.environment.genes,
+        "cells": spec.grid,
+        "fitness bounds": spec.fitness_bounds,
+        "budget": f"{spec.budget:,} evaluations",
+        "ranked by": spec.headline,
+        "expectations": "exact" if task.exact else f"from {DEFAULT_REEVALUATIONS} samples",
+        "reference variance": "measured"
+        if spec.reference_variance is None
+        else spec.reference_variance,
+    }
+    table = tabulate(facts.items(), tablefmt="plain", disable_numparse=True)
+    return f"{spec.id}\n{spec.description}\n\n{table}"
+
+
+def _algorithm(name: str) -> str:
+    cls = resolve(name)
+    parameters = list(inspect.signature(cls).parameters.values())[2:]
+    rows = [(p.name, "" if p.default is p.empty else repr(p.default)) for p in parameters]
+    table = tabulate(rows, ("parameter", "default"), disable_numparse=True) if rows else None
+    parts = [name, inspect.getdoc(cls), inspect.getdoc(sys.modules[cls.__module__]), table]
+    return "\n\n".join(part for part in parts if part)
+
+
+def _suite(suite: Suite) -> str:
+    rows = [
+        (
+            entry.label,
+            spell(entry.settings),
+            f"{budget:,}" if (budget := entry.budget or suite.budget) else "the task's",
+            len(suite.tasks_of(entry)),
+            len(entry.seeds or suite.seeds),
+        )
+        for entry in suite.entries
+    ]
+    ranking = ", then ".join(f"{each.average} {each.column}" for each in suite.ranking)
+    entries = tabulate(rows, ("entry", "settings", "budget", "tasks", "seeds"))
+    tasks = "\n".join(suite.tasks)
+    return f"{suite.name}\n{suite.description}\nRanked by {ranking}.\n\n{tasks}\n\n{entries}"

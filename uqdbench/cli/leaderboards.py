@@ -1,0 +1,83 @@
+"""`uqdbench leaderboard` and `uqdbench verify`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from uqdbench.cli.run import find_suite, show_failures
+from uqdbench.core.errors import InputError, unknown_name
+from uqdbench.core.files import replacing
+from uqdbench.core.folders import PACKAGE, is_checkout, shipped
+from uqdbench.evaluation.best_known import file_of
+from uqdbench.execution.jobs import Job, jobs_of
+from uqdbench.execution.workers import Workers
+from uqdbench.results.publish import update
+from uqdbench.results.verify import verify
+from uqdbench.suites.listed import stock_suite, suites
+from uqdbench.suites.suite import Suite
+
+
+def _suites(name: str | None) -> list[Suite]:
+    return list(suites.values()) if name is None else [find_suite(name) or stock_suite(name)]
+
+
+def update_all(name: str | None, root: Path | None, workers: Workers) -> bool:
+    if root is None and not is_checkout(PACKAGE.parent):
+        raise InputError("Run this in a checkout of uqdbench, or name a folder with --dir.")
+    succeeded = True
+    for suite in _suites(name):
+        board, ran = update(suite, root or shipped("leaderboards"), workers)
+        show_failures(board.failures)
+        state = "is left as it was" if board.failures else "is up to date"
+        print(f"{suite.name} {state}: {ran} runs made now, {len(board.runs)} in all.")
+        succeeded &= not board.failures
+    return succeeded
+
+
+def make_best_known() -> None:
+    from uqdbench.tasks.arm.optimum import MAKERS
+
+    if not is_checkout(PACKAGE.parent):
+        raise InputError("Run this in a checkout of uqdbench.")
+    for name, maker in MAKERS.items():
+        solutions = maker()
+        with replacing(file_of(name)) as file:
+            np.save(file, solutions)
+        print(f"{file_of(name).name}: {len(solutions):,} solutions.")
+
+
+def verify_all(
+    name: str | None,
+    root: Path | None,
+    workers: Workers,
+    *,
+    labels: Sequence[str],
+    tasks: Sequence[str],
+    seeds: int | None,
+) -> bool:
+    chosen = _suites(name)
+    known_labels = sorted({entry.label for suite in chosen for entry in suite.entries})
+    known_tasks = sorted({task for suite in chosen for task in suite.tasks})
+    for kind, given, known in (("entry", labels, known_labels), ("task", tasks, known_tasks)):
+        for each in set(given) - set(known):
+            raise unknown_name(kind, each, known)
+
+    def replay(job: Job) -> bool:
+        listed = job.label in (labels or known_labels) and job.task.id in (tasks or known_tasks)
+        return listed and (seeds is None or job.seed < seeds)
+
+    if seeds != 0 and not any(replay(job) for suite in chosen for job in jobs_of(suite)):
+        raise InputError("No published run is of that algorithm on that task.")
+    passed = True
+    for suite in chosen:
+        verdict = verify(suite, root or shipped("leaderboards"), workers, replay)
+        for problem in verdict.problems:
+            print(f"{suite.name}: {problem}", file=sys.stderr)
+        print(
+            f"{suite.name}: {verdict.exact} runs replayed exactly, {verdict.close} within the "
+            f"seeds' spread, {len(verdict.problems)} problems."
+        )
+        passed &= not verdict.problems
+    return passed

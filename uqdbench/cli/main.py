@@ -1,0 +1,246 @@
+"""The command line: argument parsing only. Commands import their work late, to start quickly."""
+
+import ast
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from uqdbench.core.errors import InputError
+from uqdbench.core.folders import PACKAGE, is_checkout
+from uqdbench.core.user_files import import_place
+
+app = typer.Typer(
+    help="Benchmark Quality-Diversity algorithms under uncertainty.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False, **more)
+
+
+Texts = list[str] | None
+Algorithms = Annotated[
+    Texts, _option("--algorithm", "NAME", "A name or file.py:Class. Repeat it for several.")
+]
+Tasks = Annotated[Texts, _option("--task", "ID", "Only this task of the suite. Repeatable.")]
+Seeds = Annotated[int | None, _option("--seeds", "N", "Seeds 0 to N-1.", min=1, max=100_000)]
+Set = Annotated[Texts, _option("--set", "KEY=VALUE", "A parameter of the algorithm.")]
+TaskSet = Annotated[Texts, _option("--task-set", "KEY=VALUE", "A parameter of the task.")]
+Jobs = Annotated[int | None, _option("--jobs", "N", "Processes; one a core by default.", min=1)]
+Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
+Timeout = Annotated[float | None, _option("--timeout", "SECONDS", "The most one run may take.")]
+SuiteName = Annotated[str | None, typer.Argument(metavar="[SUITE]", help="All, by default.")]
+Root = Annotated[Path | None, _option("--dir", "DIR", "Another folder than leaderboards/.")]
+
+
+@app.command("list")
+def list_all() -> None:
+    """List the tasks with their declared uncertainty, the algorithms and the suites."""
+    from uqdbench.cli.describe import listing
+
+    print(listing())
+
+
+@app.command()
+def describe(name: str) -> None:
+    """Describe a task, an algorithm or a suite."""
+    from uqdbench.cli.describe import description
+
+    print(description(name))
+
+
+@app.command()
+def run(
+    target: Annotated[str, typer.Argument(metavar="SUITE_OR_TASK")],
+    algorithm: Algorithms = None,
+    task: Tasks = None,
+    seeds: Seeds = None,
+    seed: Annotated[
+        list[int] | None, _option("--seed", "K", "Only this seed, as in a job array.", min=0)
+    ] = None,
+    budget: Annotated[int | None, _option("--budget", "N", "Evaluations a run.", min=1)] = None,
+    settings: Set = None,
+    task_settings: TaskSet = None,
+    out: Annotated[Path | None, _option("--out", "DIR", "By default results/<name>.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Skip the runs in DIR.")] = False,
+    figures: Annotated[bool, typer.Option(help="Draw DIR/figures.")] = True,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+) -> None:
+    """Run a suite or a task, print the tables, and write the CSVs and figures."""
+    from uqdbench.cli.run import chosen_suite, run_and_show
+
+    if seeds and seed:
+        raise InputError("Give --seeds or --seed, not both.")
+    suite = chosen_suite(target, algorithm or [], _pairs(settings), _pairs(task_settings), budget)
+    succeeded = run_and_show(
+        suite,
+        out,
+        compare=bool(algorithm or settings),
+        figures=figures,
+        seeds=range(seeds) if seeds else seed or None,
+        tasks=task,
+        resume=resume,
+        jobs=jobs,
+        scheduler=scheduler,
+        timeout=timeout,
+    )
+    raise typer.Exit(0 if succeeded else 1)
+
+
+@app.command()
+def score(
+    file: Path,
+    task: Annotated[str, _option("--task", "ID", "The task to score it on.")],
+    task_settings: TaskSet = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    plot: Annotated[Path | None, _option("--plot", "FILE", "Draw the archives here.")] = None,
+    clip: Annotated[bool, typer.Option("--clip", help="Clip genes to [0, 1].")] = False,
+    solutions_only: Annotated[
+        bool, typer.Option("--solutions-only", help="Ignore the stored fitness and descriptors.")
+    ] = False,
+    reevaluations: Annotated[
+        int | None, _option("--reevaluations", "N", "Estimate from N samples, not exactly.")
+    ] = None,
+    reduce: Annotated[str, _option("--reduce", "mean|median", "Of those samples.")] = "mean",
+) -> None:
+    """Score an archive saved by pyribs, QDax, pymap_elites or uqdbench."""
+    from uqdbench import correct, load_archive, make
+    from uqdbench.cli.score import show_scores
+
+    chosen = make(task, **_pairs(task_settings))
+    saved = load_archive(file, chosen, clip=clip, solutions_only=solutions_only)
+    archives = correct(chosen, *saved, reevaluations=reevaluations, reduce=reduce)
+    show_scores(archives, as_json=as_json, plot=plot)
+
+
+@app.command()
+def check(
+    algorithm: Annotated[str, typer.Argument(metavar="FILE.py:CLASS")],
+    settings: Set = None,
+    task: Annotated[str | None, _option("--task", "ID", "Check on this task alone.")] = None,
+) -> None:
+    """Hold an algorithm to the interface, and say what to mend."""
+    from uqdbench.evaluation.contract import check as findings_of
+
+    findings = findings_of(algorithm, task, **_pairs(settings))
+    print(*findings, sep="\n")
+    raise typer.Exit(0 if all(findings) else 1)
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    imports: Annotated[
+        Texts, _option("--import", "FILE.py", "Registers your own tasks, to draw their archives.")
+    ] = None,
+) -> None:
+    """Write DIR/index.html: one page, which needs no network, of the results in DIR."""
+    from uqdbench.views.report import write_report
+
+    for place in imports or []:
+        import_place(place)
+    print(f"Wrote {write_report(folder)}.")
+
+
+@app.command()
+def leaderboard(
+    suite: SuiteName = None,
+    root: Root = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+) -> None:
+    """Bring leaderboards/ up to date, running only what is missing or has changed."""
+    _use_this_checkout()
+    from uqdbench.cli.leaderboards import update_all
+    from uqdbench.execution.workers import Workers
+
+    workers = Workers(jobs=jobs, scheduler=scheduler, timeout=timeout)
+    raise typer.Exit(0 if update_all(suite, root, workers) else 1)
+
+
+@app.command()
+def verify(
+    suite: SuiteName = None,
+    algorithm: Annotated[Texts, _option("--algorithm", "LABEL", "Replay only its runs.")] = None,
+    task: Tasks = None,
+    seeds: Annotated[
+        int | None, _option("--seeds", "N", "Replay only seeds below N; 0 replays none.", min=0)
+    ] = None,
+    root: Root = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Check every published row and table, and replay the runs."""
+    _use_this_checkout()
+    from uqdbench.cli.leaderboards import verify_all
+    from uqdbench.execution.workers import Workers
+
+    workers = Workers(jobs=jobs, scheduler=scheduler)
+    passed = verify_all(suite, root, workers, labels=algorithm or [], tasks=task or [], seeds=seeds)
+    raise typer.Exit(0 if passed else 1)
+
+
+@app.command("best-known")
+def best_known() -> None:
+    """Make the best-known archives in leaderboards/ again. It takes a few minutes."""
+    _use_this_checkout()
+    from uqdbench.cli.leaderboards import make_best_known
+
+    make_best_known()
+
+
+def _pairs(pairs: Texts) -> dict[str, Any]:
+    """KEY=VALUE, where the value is a Python literal, true or false, or else text."""
+    settings = {}
+    for pair in pairs or []:
+        key, equals, text = pair.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"A setting must look like key=value, not {pair!r}.")
+        try:
+            value = ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+        except (ValueError, SyntaxError):
+            value = text
+        key = key.strip().replace("-", "_")
+        if key in settings:
+            raise InputError(
+                f"{key} is set twice. For a sweep, write a suite: see docs/running.md."
+            )
+        if key in ("algorithm", "task", "task_id", "seed"):
+            raise InputError(f"{key} is not a parameter to set with key=value.")
+        settings[key] = value
+    return settings
+
+
+def _use_this_checkout() -> None:
+    """In a checkout, its own baselines and leaderboards are meant, not an installed copy's."""
+    if is_checkout(Path.cwd()) and PACKAGE.parent != Path.cwd().resolve():
+        environment = {key: value for key, value in os.environ.items() if key != "PYTHONSAFEPATH"}
+        os.execve(sys.executable, [sys.executable, "-m", "uqdbench", *sys.argv[1:]], environment)
+
+
+def main() -> None:
+    sys.path.append(str(Path.cwd()))  # So that `module:Name` finds the user's modules.
+    try:
+        sys.exit(app(standalone_mode=False))
+    except (InputError, OSError) as error:
+        message = str(error)
+    except typer.Abort:
+        sys.exit(130)
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # Which the parser's own errors have.
+            raise
+        message = error.format_message()
+    print(
+        message if "Usage:" in message else f"error: {' '.join(message.split())}", file=sys.stderr
+    )
+    sys.exit(2)

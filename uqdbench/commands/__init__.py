@@ -1,1 +1,0 @@
-"""What each command does and prints, once `cli` has parsed its arguments."""

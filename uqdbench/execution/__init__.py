@@ -1,0 +1,1 @@
+"""Jobs, what identifies them, and the workers that carry them out."""

@@ -1,0 +1,1 @@
+"""Ways of adapting to damage, and one protocol for any damaged robot."""

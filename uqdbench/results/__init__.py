@@ -1,0 +1,1 @@
+"""Records of runs, the folders that hold them, ranking, publishing and verifying."""

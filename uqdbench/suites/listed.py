@@ -1,0 +1,41 @@
+"""The suites that ship with uqdbench."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from types import MappingProxyType
+
+from uqdbench.core.errors import unknown_name
+from uqdbench.search.discovery import algorithms, baseline_names
+from uqdbench.suites.arm import PLANAR_ARM, UQD, UQD_2023
+from uqdbench.suites.damage import DAMAGE
+from uqdbench.suites.maze import MAZES, NOISY_MAZES
+from uqdbench.suites.suite import Entry, Suite
+
+_DECLARED = (UQD, UQD_2023, PLANAR_ARM, MAZES, NOISY_MAZES, DAMAGE)
+
+
+_OPEN = (UQD.name, UQD_2023.name)
+
+
+def _with_submissions(suite: Suite) -> Suite:
+    """A file in baselines/ that no suite lists is a submission.
+
+    It enters the suites that its class names in `suites`: by default the two on uncertain arms.
+    """
+    listed = {entry.algorithm for each in _DECLARED for entry in each.entries}
+    submitted = [
+        Entry(name)
+        for name in baseline_names()
+        if name not in listed and suite.name in getattr(algorithms[name], "suites", _OPEN)
+    ]
+    return replace(suite, entries=(*suite.entries, *submitted)) if submitted else suite
+
+
+#: Every stock suite, by name.
+suites: Mapping[str, Suite] = MappingProxyType({s.name: _with_submissions(s) for s in _DECLARED})
+
+
+def stock_suite(name: str) -> Suite:
+    if name not in suites:
+        raise unknown_name("suite", name, suites)
+    return suites[name]

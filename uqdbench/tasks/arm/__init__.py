@@ -1,0 +1,1 @@
+"""The planar arms: their tasks, special noise, optimum and damage cases."""

@@ -1,0 +1,8 @@
+"""The one list of the families that ship. Importing a family's `tasks` registers them."""
+
+import importlib
+
+FAMILIES = ("arm", "maze")
+
+for _family in FAMILIES:
+    importlib.import_module(f"uqdbench.tasks.{_family}.tasks")
