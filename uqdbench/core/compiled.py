@@ -5,10 +5,8 @@ Kernels never use fast-math, so they round alike on every processor and in every
 
 import contextlib
 import functools
-import hashlib
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,10 +29,11 @@ class _Kernel:
     def __reduce__(self) -> str:
         return str(self._function.__qualname__)
 
-    @property
-    def _numba_type_(self) -> Any:
-        """Lets compiled code call this kernel."""
-        return self._link()._numba_type_
+    def __getattr__(self, name: str) -> Any:
+        """Lets compiled code call this kernel, and the cache see what it is made of."""
+        if name not in ("_numba_type_", "py_func", "targetoptions"):
+            raise AttributeError(name)
+        return getattr(self._link(), name)
 
     def _link(self) -> Any:
         import numba
@@ -46,22 +45,11 @@ class _Kernel:
                 dispatcher = numba.njit(error_model="numpy", **self._options)(self._function)
                 # With no writable folder at all, each process compiles for itself.
                 with contextlib.suppress(RuntimeError):
-                    dispatcher._cache = KernelCache(self._function, self._sources_digest())
-                dispatcher.kernel = self
+                    dispatcher._cache = KernelCache(dispatcher)
                 self._dispatcher = dispatcher
                 # From now on, the kernel's own module calls numba directly.
                 self._function.__globals__[self._function.__name__] = dispatcher
         return self._dispatcher
-
-    def _source_files(self) -> set[str]:
-        code, scope = self._function.__code__, self._function.__globals__
-        named = [getattr(scope.get(name), "kernel", scope.get(name)) for name in code.co_names]
-        called = [each for each in named if isinstance(each, _Kernel) and each is not self]
-        return {code.co_filename}.union(*(each._source_files() for each in called))
-
-    def _sources_digest(self) -> str:
-        files = [Path(name) for name in sorted({__file__, *self._source_files()})]
-        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def kernel(function: Function) -> Function:
