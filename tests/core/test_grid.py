@@ -1,10 +1,13 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from uqdbench import CVT, Grid, InputError
+from uqdbench import CVT, Grid, InputError, spec
 
 
 @pytest.mark.parametrize(
@@ -68,3 +71,48 @@ def test_cvt_cells_are_about_equal(rng):
 def test_cvt_is_the_same_in_another_process(python):
     code = "import uqdbench; print(uqdbench.CVT(50, [(0, 1)] * 2).centres.sum())"
     assert float(python("-c", code).stdout) == CVT(50, [(0, 1)] * 2).centres.sum()
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 12])
+def test_cvt_keeps_a_users_centroids_in_their_order(dimensions, rng):
+    centroids, points = rng.random((30, dimensions)), rng.random((200, dimensions))
+    cvt = CVT(mine := centroids.copy(), [(0, 1)] * dimensions)
+    mine[:] = 0
+    assert cvt.size == 30
+    assert (cvt.centres == centroids).all()
+    assert (cvt.index(points) == cdist(points, centroids).argmin(axis=1)).all()
+
+
+def test_cvts_are_equal_if_their_centroids_are(rng):
+    centroids, box = rng.random((5, 2)), [(0, 1)] * 2
+    cvt = CVT(centroids, box)
+    same = {cvt, CVT(centroids.tolist(), box), pickle.loads(pickle.dumps(cvt)), copy.deepcopy(cvt)}
+    assert len(same) == 1
+    assert cvt not in (CVT(5, box), CVT(np.nextafter(centroids, 1), box))
+
+
+def test_a_variants_id_rebuilds_its_centroids(rng):
+    task, centroids = "RedundantArm-GaussFitness-v0", rng.random((5, 2), np.float32)
+    variant = spec(task, cells=centroids)
+    assert variant == spec(task, grid=CVT(centroids, variant.grid.bounds)) == spec(variant.id)
+    assert (spec(variant.id).grid.centres == centroids).all()
+    wider = spec(task, grid=CVT(centroids, [(-2, 2)] * 2))
+    assert spec(wider.id) == wider
+    assert len({variant.id, wider.id, spec(task, cells=centroids[::-1]).id}) == 3
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([], "at least 1"),
+        (2.5, "whole number"),
+        ([0.1, 0.2], r"shape \(n, 2\)"),
+        ([[0.1, 0.2], [0.3]], "rectangular"),
+        ([[0.1, np.nan]], "finite"),
+        ([[0.1, 0.2], [0.5, 12]], r"Centroid 1, \[0.5, 12.0\], is outside"),
+        ([[0.0, 0.2], [0.3, 0.3], [-0.0, 0.2]], "2 times"),
+    ],
+)
+def test_bad_centroids_are_refused(cells, cause):
+    with pytest.raises(InputError, match=cause):
+        CVT(cells, [(0, 1)] * 2)

@@ -86,3 +86,13 @@ def test_a_scanned_qdax_run_scores_live(rng):
     filled = float(np.isfinite(repertoire.fitnesses).mean())
     assert uqdbench.score(task, repertoire).corrected_coverage == pytest.approx(filled)
     assert filled > 0.6
+
+
+@pytest.mark.parametrize("name", ["cma-me", "cma-mae"])
+def test_pyribs_baselines_keep_one_elite_in_each_cell_of_a_cvt_task(name, rng):
+    for cells in (40, rng.random((40, 2))):
+        task = uqdbench.make("RedundantArm-v0", cells=cells)
+        result = uqdbench.run(name, task, seed=100, budget=1024, generation=256)
+        kept = task.spec.grid.index(result.elites.descriptors)
+        assert len(set(kept)) == len(kept) > 20
+        assert result.scores.corrected_coverage == len(kept) / 40

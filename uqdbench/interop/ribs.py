@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from uqdbench.core.checks import Count, Floats
+from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import InputError
 from uqdbench.core.estimates import sample_mean
-from uqdbench.core.grid import Grid
+from uqdbench.core.grid import Cells, Grid
 from uqdbench.search.algorithm import Algorithm, Elites
 
 
@@ -35,19 +36,8 @@ class RibsAlgorithm(Algorithm):
         return int(self.rng.integers(2**31))
 
     def grid_archive(self, **options: Any) -> Any:
-        """A seeded pyribs `GridArchive` with the problem's cells."""
-        from ribs.archives import GridArchive
-
-        grid = self.problem.grid
-        if not isinstance(grid, Grid):
-            raise InputError("A pyribs GridArchive needs a task that is scored on a grid.")
-        return GridArchive(
-            solution_dim=self.problem.genes,
-            dims=grid.shape,
-            ranges=grid.bounds,
-            seed=self.seed(),
-            **options,
-        )
+        """A seeded pyribs archive with the problem's cells: a `GridArchive` or a `CVTArchive`."""
+        return _empty_archive(self.problem.grid, self.problem.genes, seed=self.seed(), **options)
 
     def ask(self) -> tuple[Floats, int]:
         return self.scheduler.ask(), self.samples
@@ -61,3 +51,14 @@ class RibsAlgorithm(Algorithm):
 
 def ribs_elites(archive: Any) -> Elites:
     return Elites(*archive.data(["solution", "objective", "measures"], return_type="tuple"))
+
+
+def _empty_archive(cells: Cells, genes: int, **options: Any) -> Any:
+    from ribs.archives import CVTArchive, GridArchive
+
+    options |= {"solution_dim": genes, "ranges": cells.bounds}
+    if isinstance(cells, Grid):
+        return GridArchive(dims=cells.shape, **options)
+    if isinstance(cells, CVT):
+        return CVTArchive(centroids=cells.centres, **options)
+    raise InputError(f"pyribs has archives for a Grid and a CVT, not for {type(cells).__name__}.")
