@@ -134,6 +134,25 @@ def as_interval(name: str, value: Any) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def as_gene_bounds(name: str, value: Any, genes: int) -> tuple[Floats, Floats]:
+    """The lowest and highest value of each gene, from one pair or from a pair for each."""
+    pairs = as_array(name, value)
+    if pairs.shape not in ((2,), (genes, 2)):
+        raise InputError(
+            f"{name} must be one pair (low, high), or one for each of the {genes} genes, but has "
+            f"shape {pairs.shape}."
+        )
+    low, high = np.broadcast_to(pairs, (genes, 2)).T.copy()
+    with np.errstate(over="ignore", invalid="ignore"):
+        finite = np.isfinite(high - low)
+    for sound, demand in ((finite, "be finite"), (low < high, "have low below high")):
+        if not sound.all():
+            gene = int(sound.argmin())
+            which = "is" if pairs.ndim == 1 else f"that of gene {gene} is"
+            raise InputError(f"{name} must {demand}, but {which} ({low[gene]:g}, {high[gene]:g}).")
+    return low, high
+
+
 def as_seed(seed: Any) -> int:
     """The seed as a plain integer. None draws a fresh one."""
     if seed is None:
