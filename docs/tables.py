@@ -15,6 +15,7 @@ from tabulate import tabulate
 
 import uqdbench
 from uqdbench.suites.arm import ARM_TASKS
+from uqdbench.tasks.arm.best_known import archive_name
 
 ROOT = Path(__file__).resolve().parents[1]
 SPEED = ROOT / "docs" / "speed.md"
@@ -70,7 +71,7 @@ def best_known():
         spec, solutions = uqdbench.spec(task), uqdbench.best_known(task).corrected.solutions
         headline = getattr(uqdbench.score(task, solutions), spec.headline)
         rows.append(
-            (f"`{task}`", f"`{spec.best_known}`", f"{len(solutions):,}", f"{headline:,.1f}")
+            (f"`{task}`", f"`{archive_name(spec)}`", f"{len(solutions):,}", f"{headline:,.1f}")
         )
     return markdown(["Task", "Archive", "Cells", "Headline score"], rows)
 

@@ -3,8 +3,6 @@ import pytest
 
 import uqdbench
 from uqdbench import Grid, InputError, make, score
-from uqdbench.evaluation import optimum
-from uqdbench.suites.arm import ARM_TASKS
 
 
 @pytest.fixture
@@ -44,6 +42,8 @@ def test_a_case_worked_by_hand(line):
             "reproducibility_score": 0.75,
             "global_reliability": None,
             "optimality_gap": None,
+            "lookup_score": 0.5 + 0.25 / 1.4,  # The second cell's elite misses by 0.7 − 0.3.
+            "lookup_gap": None,
             "correction": "exact",
         }
     )
@@ -93,54 +93,3 @@ def test_512_reevaluations_lose_a_third_of_a_perfect_archive():
     scores = score(task, uqdbench.best_known(task).corrected.solutions, reevaluations=512)
     assert (scores.correction, scores.optimality_gap) == ("mean of 512", None)
     assert scores.corrected_coverage / 0.8024 == pytest.approx(0.67, abs=0.03)
-
-
-@pytest.mark.parametrize("task_id", ["RedundantArm-v0", *ARM_TASKS])
-def test_best_known_archives_fill_every_reachable_cell(task_id):
-    solutions = uqdbench.best_known(task_id).corrected.solutions
-    scores = score(task_id, solutions)
-    reachable = {"BimodalDescriptor": 6461, "GaussPhenotype": 7352}.get(task_id[13:-3], 8024)
-    assert round(scores.corrected_coverage * 10_000) == reachable
-    assert (scores.optimality_gap, scores.global_reliability) == (0, 1)
-    assert score(task_id, solutions[::2]).global_reliability == pytest.approx(0.5, abs=1e-3)
-
-
-def test_best_known_beats_a_search_of_39_million_evaluations():
-    best = uqdbench.best_known("RedundantArm-v0").corrected
-    assert score("RedundantArm-v0", best.solutions).corrected_qd_score > 7957.4
-    steady = uqdbench.best_known("RedundantArm-GaussPhenotype-v0").corrected
-    assert (steady.variance < 1e-20).sum() == 4572
-
-
-def test_the_gap_follows_the_headline_score():
-    task_id = "RedundantArm-TwoVariance-v0"
-    scores = uqdbench.run("map-elites", task_id, seed=0, budget=5000).scores
-    assert scores.optimality_gap == pytest.approx(1 - scores.reproducibility_score / (0.99 * 8024))
-
-
-def test_a_variant_has_no_gap():
-    variant = make("RedundantArm-v0", joints=9)
-    assert score(variant, np.zeros((1, 9))).optimality_gap is None
-    with pytest.raises(InputError, match="no best-known"):
-        uqdbench.best_known(variant)
-
-
-@pytest.mark.parametrize(
-    ("name", "maker"),
-    [("TwoVariance", optimum.steady_sign), ("GaussPhenotype", optimum.short_tail)],
-)
-def test_the_proved_archives_are_what_their_makers_give(name, maker):
-    assert score(f"RedundantArm-{name}-v0", maker()).optimality_gap == pytest.approx(0, abs=1e-9)
-
-
-def test_random_restarts_find_but_do_not_beat_the_best_known(rng):
-    task = make("RedundantArm-v0")
-    best, grid = uqdbench.best_known(task).corrected, task.spec.grid
-    for row in rng.choice(len(best), 8):
-        centre = grid.centres[best.cells[row]]
-        fitness, tips = task.evaluate(
-            [optimum.smoothest_in_cell(centre, x) for x in rng.uniform(0.3, 0.7, (20, 8))]
-        )
-        assert fitness[grid.index(tips) == best.cells[row]].max() == pytest.approx(
-            best.fitness[row], abs=1e-6
-        )

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from uqdbench import Criterion, InputError, leaderboard
-from uqdbench.recovery.table import recovery_table
+from uqdbench.recovery.table import TrialColumns
 from uqdbench.results.ranking import overall
 
 
@@ -80,6 +80,6 @@ def test_recoveries_pool_the_cases_of_all_seeds():
         displacement_trials=["1 2 21", "3 4 21"],
         bayesian_optimisation_trials="21 21 5",
     )
-    table = recovery_table(runs)
+    table = TrialColumns(("displacement",), ("bayesian_optimisation",), 20).table(runs)
     assert table.iloc[0].tolist() == ["a", "displacement", 4 / 6, 3, 1, 21, 0.75]
     assert table.iloc[1, :3].tolist() == ["no map", "bayesian_optimisation", 1 / 3]

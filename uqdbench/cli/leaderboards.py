@@ -4,13 +4,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from uqdbench.cli.run import find_suite, show_failures
 from uqdbench.core.errors import InputError, unknown_name
-from uqdbench.core.files import replacing
 from uqdbench.core.folders import PACKAGE, is_checkout, shipped
-from uqdbench.evaluation.best_known import file_of
 from uqdbench.execution.jobs import Job, jobs_of
 from uqdbench.execution.workers import Workers
 from uqdbench.results.publish import update
@@ -34,18 +30,6 @@ def update_all(name: str | None, root: Path | None, workers: Workers) -> bool:
         print(f"{suite.name} {state}: {ran} runs made now, {len(board.runs)} in all.")
         succeeded &= not board.failures
     return succeeded
-
-
-def make_best_known() -> None:
-    from uqdbench.tasks.arm.optimum import MAKERS
-
-    if not is_checkout(PACKAGE.parent):
-        raise InputError("Run this in a checkout of uqdbench.")
-    for name, maker in MAKERS.items():
-        solutions = maker()
-        with replacing(file_of(name)) as file:
-            np.save(file, solutions)
-        print(f"{file_of(name).name}: {len(solutions):,} solutions.")
 
 
 def verify_all(

@@ -194,7 +194,7 @@ def verify(
 def best_known() -> None:
     """Make the best-known archives in leaderboards/ again. It takes a few minutes."""
     _use_this_checkout()
-    from uqdbench.cli.leaderboards import make_best_known
+    from uqdbench.cli.best_known import make_best_known
 
     make_best_known()
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from uqdbench.core.checks import Floats, Integers, as_count, as_floats, as_interval
 from uqdbench.core.compiled import kernel
 from uqdbench.core.errors import InputError
+from uqdbench.core.neighbours import Nearest, PointIndex
 
 MAX_CELLS = 100_000_000
 
@@ -45,6 +46,14 @@ class Cells(ABC):
     def cell_widths(self) -> Floats:
         """A cell's extent along each axis. Where cells differ, that of a box of the mean volume."""
         return np.diff(self.bounds)[:, 0] / self.size ** (1 / self.dimensions)
+
+    @cached_property
+    def spacing(self) -> Floats:
+        """One cell's distance along each axis: here, the median from a centre to the next."""
+        centres = self.centres
+        squares = PointIndex(centres).search(centres, Nearest.none(self.size, 2)).distances[:, 1]
+        apart = np.sqrt(squares[(squares > 0) & (squares < np.inf)])
+        return np.full(self.dimensions, np.median(apart) if len(apart) else 1.0)
 
     def boxes(self, cells: Integers) -> tuple[Floats, Floats]:
         """The lower and upper corners of these cells: exact on a grid, and else of `cell_widths`.
@@ -109,6 +118,10 @@ class Grid(Cells):
     @property
     def cell_widths(self) -> Floats:
         return np.diff(self.bounds)[:, 0] / self.shape
+
+    @cached_property
+    def spacing(self) -> Floats:
+        return self.cell_widths
 
     def locate(self, descriptors: Floats) -> Integers:
         return _grid_cells(descriptors, self._axes)

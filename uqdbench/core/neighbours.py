@@ -27,10 +27,21 @@ class Nearest(NamedTuple):
 
 
 class PointIndex:
-    """A fixed set of points, labelled from `first_label` on."""
+    """A fixed set of points, labelled from `first_label` on.
 
-    def __init__(self, points: Floats, first_label: int = 0, *, manhattan: bool = False) -> None:
-        self.manhattan = manhattan
+    With `first_of_ties`, the last place found goes to the lowest label among equally near points.
+    That is slow where many points coincide.
+    """
+
+    def __init__(
+        self,
+        points: Floats,
+        first_label: int = 0,
+        *,
+        manhattan: bool = False,
+        first_of_ties: bool = False,
+    ) -> None:
+        self._rules = manhattan, first_of_ties
         self._by_product = points.shape[1] > _TREE_DIMENSIONS and not manhattan
         leaf = _PLANAR_LEAF if points.shape[1] <= 2 else _LEAF
         built = _build(points, len(points) if self._by_product else leaf)
@@ -50,7 +61,7 @@ class PointIndex:
         """Improve `found` in place with the points of this set."""
         points, labels = self._points, self._labels
         if not self._by_product:
-            _search(points, labels, *self._tree, queries, *found, self.manhattan)
+            _search(points, labels, *self._tree, queries, *found, *self._rules)
         elif len(self):
             step = max(1, _DISTANCES_AT_ONCE // len(self))
             for start in range(0, len(queries), step):
@@ -152,6 +163,7 @@ def _search(
     distances: Floats,
     found: Integers,
     manhattan: bool,
+    first_of_ties: bool,
 ) -> None:
     leaves, last, depth = len(axes), distances.shape[1] - 1, 0
     while 1 << depth < leaves:
@@ -165,7 +177,7 @@ def _search(
         while waiting:
             waiting -= 1
             node, bound = far_nodes[waiting], far_bounds[waiting]
-            if bound >= worst:
+            if bound > worst or (bound == worst and not first_of_ties):
                 continue
             if by_boxes and _to_box(boxes, node, queries[query], manhattan) > worst:
                 continue
@@ -179,7 +191,11 @@ def _search(
             count = (((node - leaves + 1) * len(labels)) >> depth) - start
             _measure(points, start, count, queries[query], manhattan, lengths)
             for i in range(count):
-                if lengths[i] <= worst and (lengths[i] < worst or found[query, last] < 0):
+                if lengths[i] <= worst and (
+                    lengths[i] < worst
+                    or found[query, last] < 0
+                    or (first_of_ties and labels[start + i] < found[query, last])
+                ):
                     _admit(distances, found, query, lengths[i], labels[start + i])
                     worst = distances[query, last]
 

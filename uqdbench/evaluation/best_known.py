@@ -2,44 +2,36 @@
 
 import functools
 import hashlib
-from pathlib import Path
-
-import numpy as np
 
 from uqdbench.core.errors import InputError
-from uqdbench.core.folders import shipped
 from uqdbench.evaluation.correction import Archives, correct
-from uqdbench.tasks.registry import as_task, registry
+from uqdbench.tasks.registry import as_task
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
 
 
-def file_of(name: str) -> Path:
-    return shipped("leaderboards") / "best-known" / f"{name}.npy"
-
-
-def has_best_known(spec: TaskSpec) -> bool:
-    # A spec copied with changes still carries the name, but the archive is not its optimum.
-    return spec.best_known is not None and spec == registry.get(spec.id)
-
-
 def best_known(task: str | Task) -> Archives:
-    """The best archive known for a stock arm task. Its solutions are in `.corrected`."""
+    """The best archive known for a task or a variant. Its solutions are in `.corrected`."""
     spec = as_task(task).spec
-    if not has_best_known(spec):
+    if (archives := best_known_or_none(spec)) is None:
         raise InputError(f"{spec.id} has no best-known archive.")
-    return _load(spec.id)
+    return archives
 
 
-@functools.cache
-def _load(task_id: str) -> Archives:
-    solutions = np.load(file_of(str(registry[task_id].best_known)), allow_pickle=False)
-    archives = correct(task_id, solutions)
+def best_known_or_none(spec: TaskSpec) -> Archives | None:
+    return None if spec.best_known is None else _corrected_best(spec)
+
+
+@functools.lru_cache(maxsize=8)
+def _corrected_best(spec: TaskSpec) -> Archives | None:
+    if spec.best_known is None or (solutions := spec.best_known(spec)) is None:
+        return None
+    archives = correct(Task(spec), solutions)
     for array in (*vars(archives.corrected).values(), *archives.truth):
         array.flags.writeable = False  # Every later score in this process depends on them.
     return archives
 
 
 def best_known_digest(spec: TaskSpec) -> str:
-    content = file_of(spec.best_known).read_bytes() if spec.best_known else b""
-    return hashlib.sha256(content).hexdigest()
+    best = best_known_or_none(spec)
+    return hashlib.sha256(b"" if best is None else best.corrected.solutions.tobytes()).hexdigest()

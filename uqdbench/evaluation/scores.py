@@ -1,6 +1,5 @@
 """The scores of an archive. docs/scores.md defines each."""
 
-import functools
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -8,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from uqdbench.core.checks import Floats, Integers
-from uqdbench.evaluation.best_known import best_known, has_best_known
+from uqdbench.core.compiled import kernel
+from uqdbench.evaluation.best_known import best_known_or_none
 from uqdbench.evaluation.correction import Archives, correct
+from uqdbench.evaluation.lookup import MAX_LOOKUP_CELLS, deliveries
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
 
@@ -26,9 +27,11 @@ class Scores:
     placement_accuracy: float | None = None
     corrected_mean_fitness: float | None
     corrected_max_fitness: float | None
-    reproducibility_score: float
+    reproducibility_score: float | None
     global_reliability: float | None = None
     optimality_gap: float | None = None
+    lookup_score: float | None = None
+    lookup_gap: float | None = None
     #: "exact", or the estimate used, such as "mean of 512".
     correction: str
 
@@ -66,8 +69,11 @@ def score(
 
 
 def scores_of(archives: Archives) -> Scores:
-    spec, illusory, corrected = archives.task.spec, archives.illusory, archives.corrected
+    task, illusory, corrected = archives.task, archives.illusory, archives.corrected
+    spec = task.spec
     qd_score = float(quality(spec, corrected.fitness).sum())
+    steadiness = reproducibility(task, corrected.variance)
+    delivered = lookup_by_cell(archives)
     optional: dict[str, float] = {}
     if illusory is not None:
         believed = float(quality(spec, illusory.fitness).sum())
@@ -78,47 +84,67 @@ def scores_of(archives: Archives) -> Scores:
         if believed or not qd_score:
             optional["qd_score_loss"] = 1 - qd_score / believed if believed else 0.0
     # An estimate has an error of its own, and a median another optimum.
-    if has_best_known(spec) and archives.correction == "exact":
-        best_worth, cells, best_quality = _optimum(spec.id)
-        optional["optimality_gap"] = float(1 - worth_by_cell(archives).sum() / best_worth)
-        reached = _quality_by_cell(archives).take(cells)
-        optional["global_reliability"] = float((reached / best_quality).mean())
+    if archives.correction == "exact" and (best := best_known_or_none(spec)) is not None:
+        optional |= _against_the_best(archives, delivered, best)
     return Scores(
         corrected_coverage=len(corrected) / spec.grid.size,
         corrected_qd_score=qd_score,
         # An empty archive has neither: on the arm, 0 would be the best fitness there is.
         corrected_mean_fitness=float(corrected.fitness.mean()) if len(corrected) else None,
         corrected_max_fitness=float(corrected.fitness.max()) if len(corrected) else None,
-        reproducibility_score=float(reproducibility(archives.task, corrected.variance).sum()),
+        reproducibility_score=None if steadiness is None else float(steadiness.sum()),
+        lookup_score=None if delivered is None else float(delivered.sum()),
         correction=archives.correction,
         **optional,
     )
 
 
-@functools.cache
-def _optimum(task_id: str) -> tuple[float, Integers, Floats]:
-    """The best-known headline score, the cells that have any quality, and their quality."""
-    best = best_known(task_id)
-    by_cell = _quality_by_cell(best)
-    cells = np.flatnonzero(by_cell > 0)
-    return worth_by_cell(best).sum(), cells, by_cell[cells]
+def _against_the_best(
+    archives: Archives, delivered: Floats | None, best: Archives
+) -> dict[str, float]:
+    """The scores that are shares of the best-known archive's. A share of 0 does not exist."""
+    spec, ours, theirs = archives.task.spec, archives.corrected, best.corrected
+    shares: dict[str, float] = {}
+    best_quality = quality(spec, theirs.fitness)
+    if (counted := best_quality > 0).any():
+        reached = at_cells(theirs.cells[counted], ours.cells, quality(spec, ours.fitness))
+        shares["global_reliability"] = float((reached / best_quality[counted]).mean())
+    our_worth = worth(archives.task, ours.fitness, ours.variance)
+    best_worth = worth(best.task, theirs.fitness, theirs.variance)
+    if our_worth is not None and best_worth is not None and (total := best_worth.sum()) > 0:
+        shares["optimality_gap"] = float(1 - our_worth.sum() / total)
+        if delivered is not None:
+            shares["lookup_gap"] = float(1 - delivered.take(theirs.cells).sum() / total)
+    return shares
 
 
-def worth_by_cell(archives: Archives) -> Floats:
-    """What each cell of the grid adds to the headline score."""
-    if archives.task.spec.headline == "corrected_qd_score":
-        return _quality_by_cell(archives)
-    return _by_cell(archives, reproducibility(archives.task, archives.corrected.variance))
+def lookup_by_cell(archives: Archives) -> Floats | None:
+    """What each cell adds to the look-up score, or None where there is no such score."""
+    grid, truth = archives.task.spec.grid, archives.truth
+    if archives.illusory is None or grid.size > MAX_LOOKUP_CELLS:
+        return None
+    if (values := worth(archives.task, truth.fitness, truth.variance)) is None:
+        return None
+    return deliveries(grid, archives.illusory, truth.descriptors, values)
 
 
-def _quality_by_cell(archives: Archives) -> Floats:
-    return _by_cell(archives, quality(archives.task.spec, archives.corrected.fitness))
+def worth(task: Task, fitness: Floats, variance: Floats) -> Floats | None:
+    """What solutions of this expected fitness and variance add to the headline score."""
+    if task.spec.headline == "corrected_qd_score":
+        return quality(task.spec, fitness)
+    return reproducibility(task, variance)
 
 
-def _by_cell(archives: Archives, values: Floats) -> Floats:
-    spread_out = np.zeros(archives.task.spec.grid.size)
-    spread_out[archives.corrected.cells] = values
-    return spread_out
+@kernel
+def at_cells(wanted: Integers, cells: Integers, values: Floats) -> Floats:
+    """The value in each wanted cell, or 0 if it is not among `cells`. Both lists ascend."""
+    found, row = np.zeros(len(wanted)), 0
+    for i in range(len(wanted)):
+        while row < len(cells) and cells[row] < wanted[i]:
+            row += 1
+        if row < len(cells) and cells[row] == wanted[i]:
+            found[i] = values[row]
+    return found
 
 
 def quality(spec: TaskSpec, fitness: Floats) -> Floats:
@@ -127,9 +153,11 @@ def quality(spec: TaskSpec, fitness: Floats) -> Floats:
     return np.maximum((fitness - low) / (high - low), 0.0)
 
 
-def reproducibility(task: Task, variance: Floats) -> Floats:
-    """1 for no variance, falling to 0 at the task's reference variance."""
+def reproducibility(task: Task, variance: Floats) -> Floats | None:
+    """1 for no variance, falling to 0 at the task's reference variance, if it has one."""
     reference = task.reference_variance
+    if reference is None:
+        return None
     if reference == 0:
         return (variance == 0).astype(np.float64)
     steadiness = 1 - variance / reference

@@ -1,34 +1,54 @@
 """The table of ways to adapt, for runs that record the trials of each damage case."""
 
-import numpy as np
-import pandas as pd
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from uqdbench.tasks.arm.damage import MAX_TRIALS, NO_MAP
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PERCENTILES = {"median_trials": 50, "p5_trials": 5, "p95_trials": 95}
 
 
-def recovery_table(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row for each map builder and way of adapting, over all seeds and cases.
+@dataclass(frozen=True)
+class TrialColumns:
+    """Which columns of a suite's runs hold trials: `<way>_trials`, with a count for each case."""
 
-    It is empty for other suites. A count of trials above 20 stands for a failure.
-    """
-    if "holds_working_elite" not in runs:
-        return pd.DataFrame()
-    ways = [name.removesuffix("_trials") for name in runs if name.endswith("_trials")]
-    groups = [(name, way, own) for name, own in runs.groupby("algorithm") for way in ways]
-    groups = [group for group in groups if group[1] != NO_MAP]
-    groups.append(("no map", NO_MAP, runs.drop_duplicates("seed")))
-    rows = []
-    for builder, way, own in groups:
-        trials = np.array(" ".join(own[f"{way}_trials"]).split(), int)
-        rows.append(
-            {"algorithm": builder, "adaptation": way, "success": np.mean(trials <= MAX_TRIALS)}
-            | {k: np.percentile(trials, q, method="inverted_cdf") for k, q in PERCENTILES.items()}
-            | {
-                "holds_working_elite": np.nan
-                if way == NO_MAP
-                else own["holds_working_elite"].mean()
-            }
+    #: The ways of adapting that search a run's map.
+    ways: tuple[str, ...]
+    #: The controls that use no map, so that their trials depend on the seed alone.
+    without_map: tuple[str, ...]
+    #: A count above this stands for a failure.
+    max_trials: int
+
+    def __post_init__(self) -> None:
+        for name in ("ways", "without_map"):  # JSON gives lists.
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    def table(self, runs: "pd.DataFrame") -> "pd.DataFrame":
+        """A row for each map builder and way of adapting, over all seeds and cases."""
+        import pandas as pd
+
+        if runs.empty:
+            return pd.DataFrame()
+        groups = [
+            (builder, way, own, own["holds_working_elite"].mean())
+            for builder, own in runs.groupby("algorithm")
+            for way in self.ways
+        ]
+        groups += [
+            ("no map", way, runs.drop_duplicates("seed"), np.nan) for way in self.without_map
+        ]
+        return pd.DataFrame(
+            {"algorithm": builder, "adaptation": way}
+            | self._statistics(own[f"{way}_trials"])
+            | {"holds_working_elite": holds}
+            for builder, way, own, holds in groups
         )
-    return pd.DataFrame(rows)
+
+    def _statistics(self, counts: "pd.Series") -> dict[str, float]:
+        trials = np.array(" ".join(map(str, counts)).split(), int)
+        return {"success": float(np.mean(trials <= self.max_trials))} | {
+            name: np.percentile(trials, q, method="inverted_cdf") for name, q in PERCENTILES.items()
+        }

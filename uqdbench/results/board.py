@@ -13,10 +13,10 @@ import pandas as pd
 from uqdbench.core.errors import InputError
 from uqdbench.core.files import write_text
 from uqdbench.execution.workers import Failure
-from uqdbench.recovery.table import recovery_table
 from uqdbench.results import ranking
 from uqdbench.results.records import CURVES, FORMAT, Record, require_known_format
 from uqdbench.suites.suite import Criterion, Suite
+from uqdbench.tasks.arm.damage import TRIAL_COLUMNS
 
 RUN = ["task", "algorithm", "seed"]
 
@@ -97,7 +97,9 @@ class Board:
     @cached_property
     def recoveries(self) -> pd.DataFrame:
         """For the suite `damage`: a row for each map builder and way of adapting."""
-        return recovery_table(self.runs)
+        return TRIAL_COLUMNS.table(
+            self.runs if "holds_working_elite" in self.runs else self.runs[:0]
+        )
 
     def beside(self, published: "Board") -> "Board":
         """These runs among the published ones on the same tasks, which give way to namesakes."""

@@ -9,6 +9,7 @@ from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.grid import Bounds, Cells, Grid
 from uqdbench.core.settings import frozen, label
+from uqdbench.tasks.best_known import BestKnown
 from uqdbench.tasks.environment import Environment
 from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
 
@@ -28,8 +29,8 @@ class TaskSpec:
     reference_variance: float | None = None
     #: A sample with a higher fitness solves the task.
     solved_fitness: float | None = None
-    #: The name of the best-known archive, where there is one.
-    best_known: str | None = None
+    #: Gives the best solutions known for this spec, and is asked again for each variant.
+    best_known: BestKnown | None = None
     #: What the task diagnoses.
     description: str = ""
 
@@ -55,6 +56,9 @@ class TaskSpec:
                     f"Its locations are: {', '.join(widths)}."
                 )
             each.axes(widths[each.location])
+
+    def __hash__(self) -> int:
+        return hash(self.id)  # A user's parts may have no hash. Equality still compares them all.
 
     @property
     def fitness_bounds(self) -> tuple[float, float]:
@@ -125,7 +129,6 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
         grid=grid,
         budget=budget,
         reference_variance=None,
-        best_known=None,
     )
 
 

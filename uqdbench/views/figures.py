@@ -27,7 +27,7 @@ from uqdbench.core.settings import label
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.correction import Archive, Archives
 from uqdbench.evaluation.runner import Result
-from uqdbench.evaluation.scores import worth_by_cell
+from uqdbench.evaluation.scores import at_cells, worth
 from uqdbench.results.board import Board
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.views.tables import heading
@@ -127,18 +127,25 @@ def plot_loss(source: Result | Archives) -> Figure:
     """How much less each cell adds to the headline score than in the best-known archive."""
     archives = archives_of(source)
     spec, best = archives.task.spec, best_known(archives.task)
-    loss = worth_by_cell(best) - worth_by_cell(archives)
     filled = archives.corrected.cells
+    loss = at_cells(filled, best.corrected.cells, _worth(best)) - _worth(archives)
     missed = np.setdiff1d(best.corrected.cells, filled)
-    scale = Normalize(0, max(colour_scale([loss[filled]]).vmax or 0, 1e-6))
+    scale = Normalize(0, max(colour_scale([loss]).vmax or 0, 1e-6))
     with styled():
         figure, ((ax,),) = panels(1, 1, extra_width=1.4)
         draw_cells(ax, spec, missed, np.ones(len(missed)), Normalize(0, 1), "Greys")
-        image = draw_cells(ax, spec, filled, loss[filled], scale, "YlOrRd")
+        image = draw_cells(ax, spec, filled, loss, scale, "YlOrRd")
         figure.colorbar(image, ax=ax, label=f"{heading(spec.headline)} lost", extend="max")
         ax.set_title(f"{len(missed):,} reachable cells are empty (black)")
         figure.suptitle(spec.id)
     return figure
+
+
+def _worth(archives: Archives) -> Floats:
+    values = worth(archives.task, archives.corrected.fitness, archives.corrected.variance)
+    if values is None:
+        raise InputError(f"{archives.task.spec.id} has no reference variance to judge a cell by.")
+    return values
 
 
 def colour_scale(values: Sequence[Floats]) -> Normalize:

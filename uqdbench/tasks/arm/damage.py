@@ -16,6 +16,7 @@ from uqdbench.recovery.adaptation import (
     try_at_random,
     try_best_first,
 )
+from uqdbench.recovery.table import TrialColumns
 from uqdbench.search.algorithm import Elites
 from uqdbench.tasks.registry import make
 from uqdbench.tasks.task import Task
@@ -33,6 +34,9 @@ GOAL = -0.05
 MAX_TRIALS = 20
 
 NO_MAP = "bayesian_optimisation"
+TRIAL_COLUMNS = TrialColumns(
+    ("trial_and_error", "displacement", "random_elites", "best_first"), (NO_MAP,), MAX_TRIALS
+)
 _NO_MAP_CANDIDATES = 24_000  # As many as a full map has elites.
 
 

@@ -4,6 +4,7 @@ import math
 
 from uqdbench.core.grid import Grid
 from uqdbench.tasks.arm.arms import Arm, DamageArm, PlanarArm
+from uqdbench.tasks.arm.best_known import GRID, JOINT_SIGMA, SHAKY_JOINT, StoredArchives
 from uqdbench.tasks.arm.noise import ContinuousVariance, TwoVariance
 from uqdbench.tasks.distributions import name_distribution
 from uqdbench.tasks.registry import add
@@ -13,7 +14,6 @@ from uqdbench.tasks.uncertainty import Uncertainty
 name_distribution("two_variance", TwoVariance)
 name_distribution("continuous_variance", ContinuousVariance)
 
-_JOINT_SIGMA = 0.2 * math.pi
 _BIMODAL = {"alpha": 0.85, "sigma1": 0.01, "sigma2": 0.01}
 
 
@@ -23,16 +23,15 @@ def _redundant_arm(
     *uncertainty: Uncertainty,
     reference_variance: float | None = None,
     fitness: str = "angle_variance",
-    best_known: str = "even-angles",
 ) -> TaskSpec:
     return TaskSpec(
         id=f"RedundantArm-{name}-v0" if name else "RedundantArm-v0",
         environment=Arm(fitness=fitness),
-        grid=Grid((100, 100)),
+        grid=GRID,
         budget=2000 * 128 * 30,
         uncertainty=uncertainty,
         reference_variance=reference_variance,
-        best_known=best_known,
+        best_known=StoredArchives(),
         description=description,
     )
 
@@ -72,7 +71,6 @@ add(
         "Does the search prefer the steadier of two kinds of solution?",
         Uncertainty("descriptor", "two_variance", {"sigma1": 0.01, "sigma2": 0.1}),
         reference_variance=2 * 0.1**2,
-        best_known="steady-sign",
         fitness="zero",
     ),
     _redundant_arm(
@@ -85,9 +83,8 @@ add(
     _redundant_arm(
         "GaussPhenotype",
         "Does the search find postures in which a shaky joint does no harm?",
-        Uncertainty("phenotype", "gaussian", {"sigma": _JOINT_SIGMA, "axes": (-2,)}),
-        reference_variance=(1 - math.exp(-(_JOINT_SIGMA**2))) / 64,
-        best_known="short-tail",
+        SHAKY_JOINT,
+        reference_variance=(1 - math.exp(-(JOINT_SIGMA**2))) / 64,
         fitness="zero",
     ),
     TaskSpec(
