@@ -1,4 +1,5 @@
 import dataclasses
+import time
 
 import numpy as np
 import pytest
@@ -19,7 +20,6 @@ class Scripted:
 
     def ask(self):
         count, samples = next(self.requests, (1, 10**9))
-        self.kept = None  # As if it took its elites out to sample them again.
         self.solutions = self.rng.random((count, 8))
         return self.solutions, samples
 
@@ -38,33 +38,81 @@ def test_every_sample_counts_and_a_request_that_does_not_fit_ends_the_run():
     assert log[1:] == [((10, 3), (10, 3, 2)), ((7, 9), (7, 9, 2))]
 
 
-def test_elites_are_those_of_the_last_tell():
-    assert len(run(Scripted, TASK, budget=25, requests=[(10, 1)] * 3).elites.solutions) == 10
+def test_an_algorithm_is_built_once_and_its_result_is_what_it_reports_at_the_end():
+    class TakesSomeOut(Scripted):
+        def ask(self):
+            if hasattr(self, "kept"):
+                self.kept = tuple(each[:5] for each in self.kept)
+            return super().ask()
+
+    log = []
+    result = run(TakesSomeOut, TASK, budget=4600, requests=[(100, 1)] * 40, log=log)
+    assert len(log) == 1 + 40
+    assert len(result.elites.solutions) == 5
+    assert result.scores == uqdbench.score(TASK, *result.elites)
 
 
-class TakesSomeOut(Scripted):
+class Racing(Scripted):
+    def tell(self, fitness, descriptors):
+        self.log.append((fitness, descriptors))
+        firsts = np.cumsum([0, 3, 1])
+        self.kept = self.solutions, fitness[firsts], descriptors[firsts]
+
+
+def test_a_count_for_each_solution_gives_flat_samples_in_order():
+    log, task = [], uqdbench.make("RedundantArm-v0")
+    requests = [(3, [3, 1, 2]), (3, np.array([3, 1, 2])), (3, [3, 1, 5])]
+    result = run(Racing, task, budget=20, requests=requests, log=log, keep_samples=True)
+    assert result.evaluations == len(result.samples[0]) == 12
+    wanted = task.evaluate(result.elites.solutions[[0, 0, 0, 1, 2, 2]])
+    assert all(map(np.array_equal, log[-1], wanted))
+    assert all(uqdbench.check(Counting))
+
+
+class Counting:
+    def __init__(self, problem, rng):
+        self.genes, self.rng = problem.genes, rng
+        self.archive = uqdbench.GridArchive(problem.grid, problem.genes)
+
     def ask(self):
-        kept = getattr(self, "kept", None)
-        request = super().ask()
-        self.kept = kept and tuple(each[:5] for each in kept)
-        return request
+        self.solutions, self.counts = self.rng.random((9, self.genes)), self.rng.integers(1, 4, 9)
+        return self.solutions, self.counts
+
+    def tell(self, fitness, descriptors):
+        self.archive.add(self.solutions.repeat(self.counts, axis=0), fitness, descriptors)
+
+    def elites(self):
+        return self.archive.elites()
 
 
-class OverwritesInPlace(Scripted):
-    def ask(self):
-        if hasattr(self, "solutions"):
-            self.solutions[:] = 0
-        return super().ask()
+def test_scoring_is_free_where_it_is_exact_and_counted_elsewhere():
+    options = {"seed": 0, "budget": 500, "checkpoints": 1}
+    assert run("map-elites", TASK, **options).scoring_evaluations == 0
+    result = run("map-elites", TASK, reevaluations=8, **options)
+    assert result.scoring_evaluations == 8 * len(result.archives.illusory)
 
 
-@pytest.mark.parametrize("cls", [Scripted, TakesSomeOut, OverwritesInPlace])
-@pytest.mark.parametrize("rounds", [3, 40])
-@pytest.mark.parametrize("checkpoints", [1, 1000])
-def test_also_when_the_last_request_is_far_larger(cls, rounds, checkpoints):
-    options = {"seed": 0, "requests": [(100, 1)] * rounds}
-    result = run(cls, TASK, budget=100 * rounds + 600, checkpoints=checkpoints, **options)
-    assert len(result.elites.solutions) == 100
-    assert result.scores == run(cls, TASK, budget=100 * rounds, **options).scores
+@pytest.mark.parametrize(
+    ("patience", "progress", "shown"), [(1e-9, True, True), (1e-9, False, False), (60, True, False)]
+)
+def test_only_a_slow_run_shows_a_bar(monkeypatch, capsys, patience, progress, shown):
+    class Slow(Scripted):
+        def ask(self):
+            time.sleep(0.11)  # A bar is drawn ten times a second.
+            return super().ask()
+
+    monkeypatch.setattr("uqdbench.tasks.meter.PATIENCE_SECONDS", patience)
+    run(Slow, TASK, budget=10, progress=progress)
+    assert ("Slow: 100%" in capsys.readouterr().err) == shown
+
+
+def test_a_setting_named_like_an_option_is_not_swallowed():
+    class Parallel(Scripted):
+        def __init__(self, problem, rng, *, jobs=1):
+            super().__init__(problem, rng)
+
+    with pytest.raises(InputError, match="both an option of run and a setting of Parallel"):
+        run(Parallel, TASK, budget=10, jobs=2)
 
 
 def test_the_problem_tells_nothing_of_the_task():
@@ -112,8 +160,8 @@ def test_a_run_without_a_seed_can_be_repeated():
 
 
 def test_history_has_a_row_for_each_checkpoint():
-    result = run("map-elites", TASK, seed=0, budget=1000, checkpoints=4, batch_size=100)
-    assert result.history["evaluations"].tolist() == [300, 500, 800, 1000]
+    result = run("map-elites", TASK, seed=0, budget=10_000, checkpoints=4, batch_size=10)
+    assert result.history["evaluations"].tolist() == [20, 160, 1260, 10_000]
     assert result.history["corrected_qd_score"].iloc[-1] == result.scores.corrected_qd_score
     assert uqdbench.score(TASK, *result.elites) == uqdbench.score(TASK, result) == result.scores
 
@@ -150,6 +198,9 @@ def test_bad_options_name_their_cause(options, cause):
     [
         ({"requests": [(0, 1)]}, r"Scripted.ask\(\): .*at least one solution"),
         ({"requests": [(1, 0)]}, "samples must be a whole number"),
+        ({"requests": [(2, [1, 0])]}, "samples must be whole numbers .* row 1 holds 0"),
+        ({"requests": [(2, [1.5, 1])]}, "row 0 holds 1.5"),
+        ({"requests": [(2, [1, 1, 1])]}, r"samples must have shape \(2,\)"),
         ({"reported": (1, 2)}, r"elites\(\): it must return \(solutions"),
         ({"reported": (np.zeros((1, 8)), [np.nan], [[0, 0]])}, "fitness must be finite"),
     ],

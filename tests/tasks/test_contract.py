@@ -34,6 +34,20 @@ def test_shapes(task, solutions, count):
     assert [each.shape for each in task.expected(batch)] == [(count,), (count, 2), (count,)]
 
 
+def test_equal_counts_give_the_samples_of_one_count_laid_flat(task, solutions):
+    fitness, descriptors = task.evaluate(solutions, 3, rng=np.random.default_rng(1))
+    flat = task.evaluate(solutions, [3] * 5, rng=np.random.default_rng(1))
+    assert same(flat, (fitness.ravel(), descriptors.reshape(15, -1)))
+
+
+def test_each_count_is_sampled_with_its_own_solutions_noise():
+    task, counts = uqdbench.make("RedundantArm-TwoVariance-v0", seed=0), [70_000, 1, 90_000]
+    steady, shaky = [0.6] * 8, [0.4] + [0.6] * 7
+    descriptors = task.evaluate([steady, steady, shaky], counts)[1]
+    assert descriptors[:70_001].std(axis=0) == pytest.approx(0.01, rel=0.02)
+    assert descriptors[70_001:].std(axis=0) == pytest.approx(0.1, rel=0.02)
+
+
 def test_any_array_like_is_clipped_and_left_alone(task, solutions):
     wide = (3 * solutions - 1).astype(np.float32).astype(float)
     reference = copy.deepcopy(task).evaluate(wide.clip(0, 1))

@@ -1,14 +1,15 @@
 """One run of one algorithm on one task, under a budget."""
 
-import copy
+import bisect
+import inspect
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from uqdbench.core.checks import Floats, as_count, as_seed, require_memory
+from uqdbench.core.checks import Floats, as_count, as_flag, as_seed, require_memory
 from uqdbench.core.errors import InputError
 from uqdbench.core.settings import check_keywords
 from uqdbench.evaluation.correction import Archives, correct
@@ -16,6 +17,7 @@ from uqdbench.evaluation.scores import SCORE_NAMES, Scores, scores_of
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.search.algorithm import Elites
 from uqdbench.search.discovery import name_of, resolve
+from uqdbench.tasks.meter import Meter
 from uqdbench.tasks.registry import as_task
 from uqdbench.tasks.task import Task
 
@@ -23,8 +25,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_CHECKPOINTS = 10
+MAX_CHECKPOINTS = 1_000_000
 
-_OPENING_ROUNDS = 8  # Too few to tell how large an algorithm's requests get.
+#: The share of the budget at which the first of several checkpoints lies.
+FIRST_CHECKPOINT = 1 / 500
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,6 +38,8 @@ class Result:
     seed: int
     budget: int
     evaluations: int
+    #: The samples drawn for scoring, on top of `evaluations`. 0 where the scores are exact.
+    scoring_evaluations: int
     #: The count at the first sample that solved the task, if one did.
     evaluations_to_solve: int | None
     elites: Elites
@@ -74,19 +80,25 @@ def run(
     keep_samples: bool = False,
     reevaluations: int | None = None,
     reduce: str = "mean",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
     **settings: Any,
 ) -> Result:
     """Run an algorithm until its next request does not fit the budget, and score its elites.
 
         result = uqdbench.run("map-elites", "RedundantArm-GaussFitness-v0", seed=0, budget=256_000)
 
-    `seed` and `budget` default to the task's. `checkpoints` is how often the elites are scored:
-    by default 10 times if the correction is exact, else only at the end. `reevaluations` and
-    `reduce` choose the correction. `keep_samples` keeps the outcome of every evaluation. Any
-    other keyword is a setting of the algorithm.
+    `seed` and `budget` default to the task's. `checkpoints` is how often the elites are scored,
+    at logarithmic steps from a 500th of the budget: by default 10 times if the correction is
+    exact, else only at the end. `reevaluations` and `reduce` choose the correction.
+    `keep_samples` keeps the outcome of every evaluation. A simulator's episodes go to `jobs`
+    processes, or to the Dask cluster at `scheduler`, which changes no result. A slow run shows a
+    bar unless `progress` is False. Any other keyword is a setting of the algorithm.
     """
     task, cls, name = as_task(task), resolve(algorithm), name_of(algorithm)
     check_keywords(name, cls, settings, skip=2)
+    _refuse_ambiguous(name, cls, jobs=jobs, scheduler=scheduler)
     seed = task.seed if seed is None else as_seed(seed)
     budget = task.spec.budget if budget is None else as_count("budget", budget)
     if stop_when_solved and task.spec.solved_fitness is None:
@@ -101,37 +113,32 @@ def run(
     if keep_samples:
         require_memory("all the samples", budget * (1 + task.spec.grid.dimensions))
 
-    def start() -> Session:
-        streams = copy.deepcopy((algorithm_stream, noise_stream))  # Spawning from one changes it.
-        rng, noise = map(np.random.default_rng, streams)
-        return Session(
-            cls(problem_of(task, budget, seed), rng, **settings), name, task, budget, noise
-        )
+    searching, scoring = Meter(as_flag("progress", progress)), Meter(progress)
+    search = cls(
+        problem_of(task, budget, seed), np.random.default_rng(algorithm_stream), **settings
+    )
+    noise = np.random.default_rng(noise_stream)
+    session = Session(search, name, task.metered(searching), budget, noise)
+    session.log = [] if keep_samples else None
+    scored = task.metered(scoring)
 
     def assess(elites: Elites) -> Archives:
         # Each checkpoint starts the stream afresh, so that none depends on those before it.
         rng = np.random.default_rng(scoring_stream)
-        return correct(task, *elites, reevaluations=reevaluations, reduce=reduce, rng=rng)
+        return correct(scored, *elites, reevaluations=reevaluations, reduce=reduce, rng=rng)
 
-    session = start()
-    session.log = [] if keep_samples else None
     history: dict[int, Scores] = {}
-    passed = 0
-    while session.step(wary=0 < session.rounds < _OPENING_ROUNDS):
-        if stop_when_solved and session.evaluations_to_solve:
-            break
-        if passed < (reached := session.spent * checkpoints // budget) < checkpoints:
-            passed = reached
-            # Held until the next: freed at once, its pages would have to be faulted in again.
-            archives = assess(session.elites())
-            history[session.spent] = scores_of(archives)
-    at_last_tell = session
-    if session.refused_unprepared:
-        # The unanswered ask() may have taken elites out. The same seed leads back to them.
-        at_last_tell = start()
-        while at_last_tell.rounds < session.rounds and at_last_tell.step():
-            pass
-    elites = at_last_tell.elites()
+    marks, passed = _marks(budget, checkpoints), 0
+    with searching.showing(name, budget):
+        while session.step():
+            if session.spent == budget or (stop_when_solved and session.evaluations_to_solve):
+                break
+            if passed < (reached := bisect.bisect(marks, session.spent)):
+                passed = reached
+                # Held until the next: freed at once, its pages would have to be faulted in again.
+                archives = assess(session.elites())
+                history[session.spent] = scores_of(archives)
+    elites = session.elites()
     archives = assess(elites)
     history[session.spent] = scores_of(archives)
     return Result(
@@ -140,9 +147,26 @@ def run(
         seed=seed,
         budget=budget,
         evaluations=session.spent,
+        scoring_evaluations=scoring.count,
         evaluations_to_solve=session.evaluations_to_solve,
         elites=elites,
-        archives=archives,
+        archives=replace(archives, task=task),
         checkpoints=tuple(history.items()),
         samples=session.samples(),
     )
+
+
+def _marks(budget: int, checkpoints: int) -> list[int]:
+    """The evaluations at which the checkpoints fall due, but for the one at the end."""
+    if checkpoints > MAX_CHECKPOINTS:
+        raise InputError(f"checkpoints may be {MAX_CHECKPOINTS:,} at most, not {checkpoints:,}.")
+    steps = checkpoints - 1
+    return [round(budget * FIRST_CHECKPOINT ** (1 - step / steps)) for step in range(steps)]
+
+
+def _refuse_ambiguous(name: str, cls: type, **options: object) -> None:
+    for option, value in options.items():
+        if value is not None and option in list(inspect.signature(cls).parameters)[2:]:
+            raise InputError(
+                f"{option} is both an option of run and a setting of {name}. Rename the setting."
+            )

@@ -1,13 +1,13 @@
 """The exchange between an algorithm and a task, with the budget and the interface enforced."""
 
-import copy
 from typing import Any
 
 import numpy as np
 
-from uqdbench.core.checks import Floats, as_count, as_floats
+from uqdbench.core.checks import Floats, Integers, as_count, as_floats
 from uqdbench.core.errors import AlgorithmError, InputError
 from uqdbench.search.algorithm import Elites, Problem
+from uqdbench.tasks.sampling import as_samples, total_of
 from uqdbench.tasks.task import Task, spaces
 
 
@@ -29,36 +29,24 @@ class Session:
     ) -> None:
         self.search, self.name, self.task, self.budget = search, name, task, budget
         self.spent = self.rounds = 0
-        #: Whether a request was refused before the elites of the last tell had been taken.
-        self.refused_unprepared = False
         self.evaluations_to_solve: int | None = None
         #: Set this to a list to keep every round's samples.
         self.log: list[tuple[Floats, Floats]] | None = None
         self._noise = noise
-        self._recent_cost = 0.0
-        self._elites: Elites | None = None
 
-    def step(self, wary: bool = False) -> bool:
-        """One round of ask and tell. False if it did not fit the budget.
-
-        `wary` expects that of any request, and not only of one near the end.
-        """
+    def step(self) -> bool:
+        """One round of ask and tell. False if it did not fit the budget."""
         left = self.budget - self.spent
         if left == 0:
             return False
-        prepared = wary or left < 2 * self._recent_cost
-        if prepared:
-            # This request may go unanswered, and ask() may take elites out to sample them again.
-            self._elites = copy.deepcopy(self.elites())
         solutions, samples = self._ask()
-        cost = len(solutions) * samples
+        cost = total_of(samples, len(solutions))
         if cost > left:
             if not self.spent:
                 raise InputError(
                     f"A budget of {self.budget:,} is too small for the first batch of {self.name}: "
-                    f"{len(solutions):,} solutions × {samples:,} samples = {cost:,} evaluations."
+                    f"{cost:,} evaluations of {len(solutions):,} solutions."
                 )
-            self.refused_unprepared = not prepared
             return False
 
         fitness, descriptors = self.task.sampler.sample(solutions, samples, self._noise)
@@ -70,8 +58,6 @@ class Session:
             self.log.append((fitness.flatten(), descriptors.reshape(cost, -1).copy()))
         self.spent += cost
         self.rounds += 1
-        self._recent_cost = max(cost, 0.75 * self._recent_cost)
-        self._elites = None
         self.search.tell(fitness, descriptors)
         return True
 
@@ -80,7 +66,7 @@ class Session:
             return None
         return np.concatenate([f for f, _ in self.log]), np.concatenate([d for _, d in self.log])
 
-    def _ask(self) -> tuple[Floats, int]:
+    def _ask(self) -> tuple[Floats, int | Integers]:
         request = self.search.ask()
         try:
             if not isinstance(request, tuple) or len(request) != 2:
@@ -88,19 +74,17 @@ class Session:
             solutions = self.task.clipped(request[0])
             if len(solutions) == 0:
                 raise InputError("it must ask for at least one solution.")
-            return solutions, as_count("samples", request[1])
+            return solutions, as_samples(request[1], len(solutions))
         except InputError as error:
             raise AlgorithmError(f"{self.name}.ask(): {error}") from None
 
     def elites(self) -> Elites:
-        """The checked elites, as they stood after the last tell."""
-        if self._elites is None:
-            reported = self.search.elites()
-            try:
-                self._elites = self._checked(reported)
-            except InputError as error:
-                raise AlgorithmError(f"{self.name}.elites(): {error}") from None
-        return self._elites
+        """What the algorithm reports now, checked. The arrays may still be its own."""
+        reported = self.search.elites()
+        try:
+            return self._checked(reported)
+        except InputError as error:
+            raise AlgorithmError(f"{self.name}.elites(): {error}") from None
 
     def _checked(self, reported: Any) -> Elites:
         if not isinstance(reported, tuple) or len(reported) != 3:

@@ -1,12 +1,16 @@
 """Noisy samples of a task, and expectations estimated from them."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
-from uqdbench.core.checks import Floats, require_memory
+from uqdbench.core.checks import Floats, Integers, as_count, as_floats, require_memory
 from uqdbench.core.compiled import kernel
-from uqdbench.core.errors import unknown_name
+from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.estimates import sample_mean, sample_variance
 from uqdbench.tasks.environment import Expectation
+from uqdbench.tasks.meter import Meter
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.uncertainty import OUTCOMES
 
@@ -16,10 +20,28 @@ REDUCTIONS = ("mean", "median")
 _PIECE = 2**19
 
 
+def as_samples(samples: Any, solutions: int) -> int | Integers:
+    """One count for all solutions, or an array with a count for each."""
+    if type(samples) is int or not (isinstance(samples, list | tuple) or np.ndim(samples)):
+        return as_count("samples", samples)
+    counts = as_floats("samples", samples, (solutions,))
+    if (wrong := (counts < 1) | (counts > 2**40) | (counts != np.floor(counts))).any():
+        row = wrong.argmax()
+        raise InputError(
+            f"samples must be whole numbers from 1 to 2**40, but row {row} holds {counts[row]:g}."
+        )
+    return counts.astype(np.int64)
+
+
+def total_of(samples: int | Integers, solutions: int) -> int:
+    return solutions * samples if isinstance(samples, int) else int(samples.sum())
+
+
 class Sampler:
     """Applies a task's declared noise, each at its location."""
 
-    def __init__(self, spec: TaskSpec) -> None:
+    def __init__(self, spec: TaskSpec, meter: Meter) -> None:
+        self.meter = meter
         self._environment = spec.environment
         trusted = spec.environment.trusted
         self._evaluate = spec.environment.evaluate if trusted else spec.environment.checked_evaluate
@@ -30,16 +52,42 @@ class Sampler:
         self._on_descriptor = [each for each in spec.uncertainty if each.location == "descriptor"]
 
     def sample(
-        self, solutions: Floats, samples: int, rng: np.random.Generator
+        self, solutions: Floats, samples: int | Integers, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        """Fitness (n, samples) and descriptors (n, samples, d) of checked, clipped solutions."""
-        require_memory("the samples", len(solutions) * samples * self._floats_per_sample)
-        if self._inner:
-            fitness, descriptors = self._simulate_each_sample(solutions, samples, rng)
-        else:
-            fitness, descriptors = self._evaluate(solutions)
-            fitness, descriptors = fitness[:, None, None], descriptors[:, None]
+        """Fitness (n, samples) and descriptors (n, samples, d) of checked, clipped solutions.
 
+        With a count for each solution they are flat: (total,) and (total, d).
+        """
+        total = total_of(samples, len(solutions))
+        require_memory("the samples", total * self._floats_per_sample)
+        if self._inner:
+            outcome = self._simulate_each_sample(solutions, samples, total, rng)
+        else:
+            outcome = self._evaluate(solutions)
+            self.meter.add(total)
+        if isinstance(samples, int):
+            shape = len(solutions), samples if self._inner else 1
+            fitness = outcome[0].reshape(*shape, 1)
+            descriptors = outcome[1].reshape(*shape, self._floats_per_sample - 1)
+            return self._with_outcome_noise(solutions, samples, fitness, descriptors, rng)
+
+        fitness, descriptors = outcome if self._inner else (o.repeat(samples, 0) for o in outcome)
+        if self._on_fitness or self._on_descriptor:
+            for piece, rows in _pieces(solutions, samples, total, solutions.shape[1]):
+                plain = fitness[piece, None, None], descriptors[piece, None]
+                noisy = self._with_outcome_noise(rows, 1, *plain, rng)
+                fitness[piece], descriptors[piece] = noisy[0][:, 0], noisy[1][:, 0]
+        return fitness, descriptors
+
+    def _with_outcome_noise(
+        self,
+        solutions: Floats,
+        samples: int,
+        fitness: Floats,
+        descriptors: Floats,
+        rng: np.random.Generator,
+    ) -> tuple[Floats, Floats]:
+        """Both outcomes come with three axes, and with one sample or all on the second."""
         for each in self._on_fitness:
             fitness = _add_into(each.sample(solutions, samples, 1, rng), fitness)
         for each in self._on_descriptor:
@@ -53,15 +101,11 @@ class Sampler:
         return fitness[:, :, 0], descriptors
 
     def _simulate_each_sample(
-        self, solutions: Floats, samples: int, rng: np.random.Generator
+        self, solutions: Floats, samples: int | Integers, total: int, rng: np.random.Generator
     ) -> tuple[Floats, Floats]:
-        count, dimensions = len(solutions), self._widths["descriptor"]
-        fitness, descriptors = np.empty(count * samples), np.empty((count * samples, dimensions))
+        fitness, descriptors = np.empty(total), np.empty((total, self._widths["descriptor"]))
         width = solutions.shape[1] + sum(self._widths[each.location] for each in self._inner)
-        step = max(1, _PIECE // width)
-        for start in range(0, count * samples, step):
-            stop = min(start + step, count * samples)
-            rows = solutions.take(np.arange(start, stop) // samples, axis=0)
+        for piece, rows in _pieces(solutions, samples, total, width):
             noise: dict[str, Floats] = {}
             for each in self._inner:
                 draw = each.sample(rows, 1, self._widths[each.location], rng)[:, 0]
@@ -71,8 +115,9 @@ class Sampler:
             if (shift := noise.pop("phenotype", None)) is not None:
                 shift /= self._environment.phenotype_span
                 rows += shift
-            fitness[start:stop], descriptors[start:stop] = self._evaluate(rows, **noise)
-        return fitness.reshape(count, samples, 1), descriptors.reshape(count, samples, dimensions)
+            fitness[piece], descriptors[piece] = self._evaluate(rows, **noise)
+            self.meter.add(len(rows))
+        return fitness, descriptors
 
     def estimate(
         self, solutions: Floats, samples: int, reduce: str, rng: np.random.Generator
@@ -83,13 +128,26 @@ class Sampler:
         count, dimensions = len(solutions), self._widths["descriptor"]
         result = Expectation(np.empty(count), np.empty((count, dimensions)), np.empty(count))
         step = max(1, _PIECE // (samples * (1 + dimensions)))
-        for start in range(0, count, step):
-            piece = slice(start, start + step)
-            drawn = self.sample(solutions[piece], samples, rng)
-            result.variance[piece] = sample_variance(drawn[1]).sum(axis=1)
-            for centres, values in zip(result[:2], drawn, strict=True):
-                centres[piece] = sample_mean(values) if reduce == "mean" else np.median(values, 1)
+        with self.meter.showing("scoring", count * samples):
+            for start in range(0, count, step):
+                piece = slice(start, start + step)
+                drawn = self.sample(solutions[piece], samples, rng)
+                result.variance[piece] = sample_variance(drawn[1]).sum(axis=1)
+                for centres, each in zip(result[:2], drawn, strict=True):
+                    centres[piece] = sample_mean(each) if reduce == "mean" else np.median(each, 1)
         return result
+
+
+def _pieces(
+    solutions: Floats, samples: int | Integers, total: int, width: int
+) -> Iterator[tuple[slice, Floats]]:
+    """Runs of the flat samples that take `width` numbers each, with the solution of each sample."""
+    step = max(1, _PIECE // width)
+    ends = None if isinstance(samples, int) else samples.cumsum()
+    for start in range(0, total, step):
+        positions = np.arange(start, min(start + step, total))
+        owners = positions // samples if ends is None else ends.searchsorted(positions, "right")
+        yield slice(start, start + step), solutions.take(owners, axis=0)
 
 
 @kernel

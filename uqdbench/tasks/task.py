@@ -1,5 +1,6 @@
 """A task that can be evaluated."""
 
+import copy
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,8 @@ from uqdbench.core.checks import Floats, as_count, as_floats, as_generator, as_s
 from uqdbench.core.compiled import kernel
 from uqdbench.tasks.closed_form import closed_form
 from uqdbench.tasks.environment import Expectation
-from uqdbench.tasks.sampling import Sampler
+from uqdbench.tasks.meter import Meter
+from uqdbench.tasks.sampling import Sampler, as_samples
 from uqdbench.tasks.spec import TaskSpec
 
 DEFAULT_REEVALUATIONS = 512
@@ -26,7 +28,7 @@ class Task:
         self.seed = as_seed(seed)
         # Not default_rng(seed), which `expected` and the user's own solutions may draw from.
         self._rng = np.random.default_rng([self.seed, 3])
-        self.sampler = Sampler(spec)
+        self.sampler = Sampler(spec, Meter())
         self._batch_shape = (None, spec.environment.genes)
 
     def __repr__(self) -> str:
@@ -35,6 +37,12 @@ class Task:
     @property
     def spec(self) -> TaskSpec:
         return self._spec
+
+    def metered(self, meter: Meter) -> "Task":
+        """This task, with the same stream, counting its samples on `meter`."""
+        twin = copy.copy(self)
+        twin.sampler = Sampler(self.spec, meter)
+        return twin
 
     @cached_property
     def solution_space(self) -> Box:
@@ -64,17 +72,18 @@ class Task:
     def evaluate(
         self,
         solutions: ArrayLike,
-        samples: int | None = None,
+        samples: ArrayLike | None = None,
         *,
         rng: np.random.Generator | None = None,
     ) -> tuple[Floats, Floats]:
         """Noisy fitness (n,) and descriptors (n, d) of solutions (n, genes), clipped to [0, 1].
 
-        With `samples`, the shapes are (n, samples) and (n, samples, d). With `rng`, the noise
+        With `samples`, the shapes are (n, samples) and (n, samples, d). With a count for each
+        solution they are (total,) and (total, d), in the solutions' order. With `rng`, the noise
         comes from that generator, and the task's own stream stays where it is.
         """
         clipped = self.clipped(solutions)
-        count = 1 if samples is None else as_count("samples", samples)
+        count = 1 if samples is None else as_samples(samples, len(clipped))
         rng = self._rng if rng is None else as_generator(rng)
         fitness, descriptors = self.sampler.sample(clipped, count, rng)
         return (fitness[:, 0], descriptors[:, 0]) if samples is None else (fitness, descriptors)
