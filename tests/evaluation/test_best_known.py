@@ -120,3 +120,11 @@ def test_specs_that_share_an_id_do_not_share_an_archive():
     assert len(uqdbench.best_known(Task(replace(stock, best_known=StraightArm()))).corrected) == 1
     assert pickle.loads(pickle.dumps(stock)) == stock
     assert " at 0x" not in repr(stock)
+
+
+@pytest.mark.parametrize("task_id", ARM_TASKS)
+def test_float32_copies_score_no_gap(task_id):
+    best = uqdbench.best_known(task_id).corrected
+    assert score(task_id, best).lookup_gap == 0
+    scores = score(task_id, *map(np.float32, (best.solutions, best.fitness, best.descriptors)))
+    assert (scores.optimality_gap, scores.lookup_gap) == pytest.approx((0, 0), abs=1e-7)

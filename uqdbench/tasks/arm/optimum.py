@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,18 +11,19 @@ from tqdm import tqdm
 
 from uqdbench.core.checks import Floats, Integers
 from uqdbench.evaluation.runner import run
-from uqdbench.tasks.registry import make, spec
+from uqdbench.tasks.arm.best_known import ARM, GRID, JOINT_SIGMA
+from uqdbench.tasks.registry import spec
+from uqdbench.tasks.task import Task
 
-_ARM = spec("RedundantArm-v0")
-_GRID, _JOINTS = _ARM.grid, _ARM.environment.genes
+_JOINTS = ARM.genes
 _LINK, _HALF_CELL = 0.5 / _JOINTS, 0.005
-# Tips stay this far inside their cells, so that no rounding can move them out.
-_MARGIN = 1e-8
+# Tips stay this far inside their cells. Rounding the genes to float32 moves one by 4.3e-7 at most.
+_MARGIN = 2e-6
 
 
 def _nearest_points() -> Floats:
     """The point of each cell that is nearest the arm's base, relative to the base."""
-    centres = _GRID.centres - 0.5
+    centres = GRID.centres - 0.5
     return np.sign(centres) * (np.abs(centres) - _HALF_CELL + _MARGIN)
 
 
@@ -53,8 +55,7 @@ def short_tail() -> Floats:
 
     By the triangle inequality, no span is shorter than what the other links lack to reach the cell.
     """
-    sigma = spec("RedundantArm-GaussPhenotype-v0").uncertainty[0].parameters["sigma"]
-    shrinkage, head = math.exp(-(sigma**2) / 2), (_JOINTS - 2) * _LINK
+    shrinkage, head = math.exp(-(JOINT_SIGMA**2) / 2), (_JOINTS - 2) * _LINK
     points = _nearest_points()[_cells_within(head + shrinkage * 2 * _LINK)]
     radius = np.hypot(*points.T)
     tail = _elbow(points, 2, np.maximum(radius - head, 0) / shrinkage)
@@ -67,21 +68,19 @@ def even_angles() -> Floats:
     Starts come from MAP-Elites, and then from each neighbour that improved, until none does.
     """
     cells = _cells_within(0.5)
-    centres = _GRID.centres[cells]
+    centres = GRID.centres[cells]
     solutions, fitness = np.zeros((len(cells), _JOINTS)), np.full(len(cells), -np.inf)
-    task = make(_ARM.id)
 
     def improve(row: int, start: Floats) -> bool:
         found = smoothest_in_cell(centres[row], start)
-        value, tip, _ = task.expected(found[None])
-        better = _GRID.index(tip)[0] == cells[row] and value[0] > fitness[row] + 1e-9
+        value, tip = ARM.evaluate(found[None])
+        better = GRID.index(tip)[0] == cells[row] and value[0] > fitness[row] + 1e-9
         if better:
             solutions[row], fitness[row] = found, value[0]
         return bool(better)
 
-    unranked = make(
-        _ARM.id, budget=8_000_000
-    )  # A variant, whose scores need no best-known archive.
+    # Its scores must not need the archive that is being made.
+    unranked = Task(replace(spec("RedundantArm-v0"), budget=8_000_000, best_known=None))
     for seed in range(2):
         elites = run("map-elites", unranked, seed=seed, checkpoints=1).elites
         nearest = KDTree(elites.descriptors).query(centres)[1]
@@ -132,7 +131,7 @@ def smoothest_in_cell(centre: Floats, start: Floats) -> Floats:
     return np.clip(found.x / math.tau + 0.5, 0, 1)
 
 
-#: What makes each archive that a spec's `best_known` can name.
+#: What makes each archive that `archive_name` can name.
 MAKERS: dict[str, Callable[[], Floats]] = {
     "steady-sign": steady_sign,
     "short-tail": short_tail,
