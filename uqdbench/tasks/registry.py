@@ -11,6 +11,7 @@ from uqdbench.core.grid import Cells
 from uqdbench.core.user_files import import_place
 from uqdbench.tasks.environment import BatchFunction, Environment, FunctionEnvironment
 from uqdbench.tasks.ids import TaskId
+from uqdbench.tasks.portable_id import PortableId
 from uqdbench.tasks.spec import TaskSpec, variant
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
@@ -84,7 +85,7 @@ def _add(new: TaskSpec) -> None:
         f"uqdbench/{new.id}",
         entry_point="uqdbench.interop.gym:TaskEnv",
         vector_entry_point="uqdbench.interop.gym:TaskVectorEnv",
-        kwargs={"task": new.id},
+        kwargs={"task": PortableId(new)},
     )
     _specs[new.id] = new
 
