@@ -16,7 +16,7 @@ from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import Scores, score
 from uqdbench.evaluation.session import problem_of
 from uqdbench.interop.qdax import QdaxAlgorithm, qdax_scoring_function
-from uqdbench.interop.ribs import RibsAlgorithm
+from uqdbench.interop.ribs import RibsAlgorithm, ribs_archive
 from uqdbench.interop.saved import load_archive
 from uqdbench.recovery.adaptation import (
     Recovery,
@@ -153,6 +153,7 @@ __all__ = [
     "qdax_scoring_function",
     "register",
     "registry",
+    "ribs_archive",
     "run",
     "run_suite",
     "sample_mean",

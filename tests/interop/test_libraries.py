@@ -6,21 +6,22 @@ import pytest
 from qdax.core.emitters.mutation_operators import isoline_variation
 from qdax.core.emitters.standard_emitters import MixingEmitter
 from qdax.core.map_elites import MAPElites
+from qdax.core.mels import MELS
 from qdax.utils.sampling import sampling
 from ribs.archives import GridArchive
 from ribs.emitters import GaussianEmitter
 from ribs.schedulers import BanditScheduler, Scheduler
+from scipy.spatial.distance import pdist
 
 import uqdbench
 
 TASK = "RedundantArm-GaussFitness-v0"
+VARIATION = functools.partial(isoline_variation, iso_sigma=0.01, line_sigma=0.1, minval=0, maxval=1)
+EMITTER = MixingEmitter(None, VARIATION, 1.0, 64)
 
 
 def map_elites(scoring_function=None):
-    variation = functools.partial(
-        isoline_variation, iso_sigma=0.01, line_sigma=0.1, minval=0, maxval=1
-    )
-    return MAPElites(scoring_function, MixingEmitter(None, variation, 1.0, 64), lambda _: {})
+    return MAPElites(scoring_function, EMITTER, lambda _: {})
 
 
 class Qdax(uqdbench.QdaxAlgorithm):
@@ -96,3 +97,62 @@ def test_pyribs_baselines_keep_one_elite_in_each_cell_of_a_cvt_task(name, rng):
         kept = task.spec.grid.index(result.elites.descriptors)
         assert len(set(kept)) == len(kept) > 20
         assert result.scores.corrected_coverage == len(kept) / 40
+
+
+class LowSpread(uqdbench.QdaxAlgorithm):
+    def make_map_elites(self):
+        return MELS(None, EMITTER, lambda _: {}, num_samples=5)
+
+
+def test_mels_gets_its_own_number_of_raw_samples(rng):
+    task = uqdbench.make("RedundantArm-TwoVariance-v0", seed=0, grid=(10, 10))
+    search, spreads = LowSpread(uqdbench.problem_of(task), rng), {}
+    for _ in range(2):
+        solutions, samples = search.ask()
+        fitness, descriptors = task.evaluate(solutions, samples)
+        search.tell(fitness, descriptors)
+        assert samples == 5
+        for solution, cloud in zip(solutions, descriptors, strict=True):
+            spreads.setdefault(solution.tobytes(), []).append(pdist(cloud).mean())
+    filled = np.isfinite(search.repertoire.spreads)
+    assert filled.sum() == len(search.elites().fitness) > 20
+    kept = (
+        np.asarray(each)[filled]
+        for each in (search.repertoire.genotypes, search.repertoire.spreads)
+    )
+    for genotype, spread in zip(*kept, strict=True):
+        assert pytest.approx(spread, rel=1e-4) in spreads[genotype.tobytes()]
+
+
+def test_mels_refuses_another_number_of_samples():
+    with pytest.raises(uqdbench.InputError, match="samples is 3, but the MELS has num_samples=5"):
+        uqdbench.run(LowSpread, TASK, seed=0, samples=3)
+
+
+@pytest.mark.parametrize("cells", [{"grid": (20, 30)}, {"cells": 60}])
+@pytest.mark.parametrize("illusory", [False, True])
+def test_an_archive_converts_to_pyribs(cells, illusory, rng):
+    task, solutions = uqdbench.make(TASK, seed=0, **cells), rng.uniform(0.3, 0.7, (500, 8))
+    archives = uqdbench.correct(task, solutions, *task.evaluate(solutions))
+    ours = archives.illusory if illusory else archives.corrected
+    theirs = uqdbench.ribs_archive(archives, illusory=illusory)
+    data = theirs.data()
+    order = np.argsort(data["index"])
+    assert (data["index"][order] == ours.cells).all()
+    assert (data["solution"][order] == ours.solutions).all()
+    assert (data["measures"][order] == ours.descriptors).all()
+    scores = uqdbench.score(task, solutions=archives.illusory)
+    qd_score = scores.illusory_qd_score if illusory else scores.corrected_qd_score
+    assert theirs.stats.qd_score / np.pi**2 == pytest.approx(qd_score)
+
+
+def test_an_elite_at_the_edge_of_its_cell_stays_there_in_pyribs():
+    grid = uqdbench.Grid((10,))
+    line = uqdbench.register(
+        "Line-v0", lambda x: (x[:, 0], x), genes=1, grid=grid, fitness_bounds=(0, 1)
+    )
+    archives = uqdbench.correct(line.id, [[0.3 - 1e-9], [0.35]])
+    assert sorted(uqdbench.ribs_archive(archives).data("index")) == [2, 3]
+    assert uqdbench.ribs_archive(uqdbench.correct(line.id, [])).empty
+    with pytest.raises(uqdbench.InputError, match="no illusory archive"):
+        uqdbench.ribs_archive(archives, illusory=True)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -51,11 +51,20 @@ def qdax_scoring_function(task: str | Task) -> Callable[[Any, Any], tuple[Any, A
     return scoring_function
 
 
+class _Search(NamedTuple):
+    start: Callable[..., Any]
+    ask: Callable[..., Any]
+    tell: Callable[..., Any]
+    samples: int
+    takes_raw_samples: bool
+
+
 @dataclass(kw_only=True, eq=False, repr=False)
 class QdaxAlgorithm(Algorithm):
     """Subclass this and return a QDax `MAPElites` from `make_map_elites`.
 
     Its repertoire has the problem's cells, and it is told the mean of each solution's samples.
+    A `MELS` is told the samples themselves, as many as its `num_samples`.
     """
 
     requires: ClassVar[tuple[str, ...]] = ("qdax", "jax")
@@ -73,11 +82,21 @@ class QdaxAlgorithm(Algorithm):
         """Build it without randomness. Its scoring function is never called, and may be None."""
 
     @cached_property
-    def _compiled(self) -> tuple[Any, Any, Any]:
+    def _compiled(self) -> _Search:
         import jax
+        from qdax.core.mels import MELS
 
         search = self.make_map_elites()
-        return search.init_ask_tell, jax.jit(search.ask), jax.jit(search.tell)
+        raw = isinstance(search, MELS)
+        samples = search._num_samples if raw else self.samples
+        if self.samples not in (1, samples):
+            raise InputError(
+                f"samples is {self.samples}, but the MELS has num_samples={samples}. "
+                "Build it with num_samples=self.samples."
+            )
+        return _Search(
+            search.init_ask_tell, jax.jit(search.ask), jax.jit(search.tell), samples, raw
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_compiled"}
@@ -94,19 +113,24 @@ class QdaxAlgorithm(Algorithm):
             first = uniform_solutions(self.initial_solutions, self.problem.genes, self.rng)
             self.genotypes = jnp.asarray(first)
         else:
-            self.genotypes, self.info = self._compiled[1](self.repertoire, self.state, self._key())
-        return np.asarray(self.genotypes), self.samples
+            self.genotypes, self.info = self._compiled.ask(self.repertoire, self.state, self._key())
+        return np.asarray(self.genotypes), self._compiled.samples
 
     def tell(self, fitness: Floats, descriptors: Floats) -> None:
         import jax.numpy as jnp
 
-        start, _, tell = self._compiled
-        means = [jnp.asarray(sample_mean(each)) for each in (fitness, descriptors)]
+        search = self._compiled
+        outcomes = [
+            jnp.asarray(each if search.takes_raw_samples else sample_mean(each))
+            for each in (fitness, descriptors)
+        ]
         if self.repertoire is None:
             centroids = jnp.asarray(self.problem.grid.centres)
-            told = start(self.genotypes, *means, centroids, self._key())
+            told = search.start(self.genotypes, *outcomes, centroids, self._key())
         else:
-            told = tell(self.genotypes, *means, self.repertoire, self.state, {}, self.info)
+            told = search.tell(
+                self.genotypes, *outcomes, self.repertoire, self.state, {}, self.info
+            )
         self.repertoire, self.state = told[:2]
 
     def elites(self) -> Elites:

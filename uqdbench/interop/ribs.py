@@ -1,8 +1,8 @@
-"""pyribs: its schedulers as algorithms. Importing this does not import pyribs."""
+"""pyribs: its schedulers as algorithms, and our archives as its. It loads on first use."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from uqdbench.core.checks import Count, Floats
 from uqdbench.core.cvt import CVT
@@ -10,6 +10,9 @@ from uqdbench.core.errors import InputError
 from uqdbench.core.estimates import sample_mean
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.search.algorithm import Algorithm, Elites
+
+if TYPE_CHECKING:
+    from uqdbench.evaluation.correction import Archives
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -51,6 +54,22 @@ class RibsAlgorithm(Algorithm):
 
 def ribs_elites(archive: Any) -> Elites:
     return Elites(*archive.data(["solution", "objective", "measures"], return_type="tuple"))
+
+
+def ribs_archive(archives: "Archives", *, illusory: bool = False) -> Any:
+    """The corrected archive, or the illusory one, as a pyribs archive with the task's cells."""
+    spec, ours = archives.task.spec, archives.illusory if illusory else archives.corrected
+    if ours is None:
+        raise InputError("Solutions that came without beliefs have no illusory archive.")
+    lowest = spec.fitness_bounds[0]
+    theirs = _empty_archive(spec.grid, spec.environment.genes, qd_score_offset=lowest, seed=0)
+    if len(ours):
+        # pyribs rounds otherwise at a cell's edge, where an elite could oust its neighbour.
+        measures = ours.descriptors.copy()
+        astray = theirs.index_of(measures) != ours.cells
+        measures[astray] = spec.grid.centres_of(ours.cells[astray])
+        theirs.add(ours.solutions, ours.fitness, measures)
+    return theirs
 
 
 def _empty_archive(cells: Cells, genes: int, **options: Any) -> Any:
