@@ -66,11 +66,6 @@ def test_a_variant_runs_what_it_declares():
     assert task.evaluate(np.zeros((1, 8)), 20_000)[0].std() == pytest.approx(0.3, rel=0.03)
 
 
-def test_reference_variance_is_frozen_for_stock_tasks_and_measured_for_variants():
-    assert make("RedundantArm-TwoVariance-v0").reference_variance == pytest.approx(0.02)
-    assert make("RedundantArm-TwoVariance-v0", sigma2=0.3).reference_variance == pytest.approx(0.18)
-
-
 def test_a_function_becomes_a_task():
     noise = Uncertainty("descriptor", "gaussian", {"sigma": 0.5})
     register("Total-v0", total, **SIZES, uncertainty=[noise])

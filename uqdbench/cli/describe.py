@@ -13,7 +13,7 @@ from uqdbench.suites.listed import suites
 from uqdbench.suites.suite import Suite
 from uqdbench.tasks.registry import make, registry
 from uqdbench.tasks.spec import TaskSpec
-from uqdbench.tasks.task import DEFAULT_REEVALUATIONS, Task
+from uqdbench.tasks.task import Task
 
 
 def listing() -> str:
@@ -59,7 +59,7 @@ def _task(task: Task) -> str:
         "fitness bounds": spec.fitness_bounds,
         "budget": f"{spec.budget:,} evaluations",
         "ranked by": spec.headline,
-        "expectations": "exact" if task.exact else f"from {DEFAULT_REEVALUATIONS} samples",
+        "expectations": "exact" if task.exact else f"from {spec.reevaluations} samples",
         "reference variance": "measured"
         if spec.reference_variance is None
         else spec.reference_variance,

@@ -13,7 +13,8 @@ from uqdbench.interop.live import elites_of
 from uqdbench.search.grid_archive import GridArchive
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.registry import as_task
-from uqdbench.tasks.task import DEFAULT_REEVALUATIONS, Task
+from uqdbench.tasks.sampling import first_twins
+from uqdbench.tasks.task import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ def correct(
     if fitness is None and descriptors is None and (elites := elites_of(solutions, task)):
         solutions, fitness, descriptors = elites
     entrants = task.clipped(solutions)
-    illusory = None
+    illusory, kept = None, np.arange(len(entrants))
     if fitness is not None and descriptors is not None:
         count = len(entrants)
         fitness = as_floats("fitness", fitness, (count,))
@@ -80,11 +81,25 @@ def correct(
             f"has {grid.size:,} cells, and that is every entrant's allowance."
         )
 
-    truth = task.expected(entrants, reevaluations=reevaluations, reduce=reduce, rng=rng)
-    samples = int(reevaluations or DEFAULT_REEVALUATIONS)
-    exact = task.exact and reevaluations is None and reduce == "mean"
-    correction = "exact" if exact else f"{reduce} of {samples}"
+    if task.exact and reevaluations is None and reduce == "mean":
+        truth, correction = task.expected(entrants), "exact"
+    else:
+        originals, copies = _originals(entrants, kept)
+        options: dict[str, Any] = {"reevaluations": reevaluations, "reduce": reduce, "rng": rng}
+        truth = task.expected(entrants[originals], **options).take(copies)
+        correction = f"{reduce} of {int(reevaluations or task.spec.reevaluations)}"
     return Archives(task, illusory, corrected_archive(grid, entrants, truth), truth, correction)
+
+
+def _originals(entrants: Floats, offered: Integers) -> tuple[Integers, Integers]:
+    """The rows that copy none offered earlier, and for each entrant which of them it equals.
+
+    Only those draw noise, so that adding copies to an archive changes no estimate at all.
+    """
+    order = np.argsort(offered)
+    original = np.empty_like(order)
+    original[order] = order[first_twins(entrants[order])]
+    return np.unique(original, return_inverse=True)
 
 
 def corrected_archive(grid: Cells, solutions: Floats, truth: Expectation) -> CorrectedArchive:

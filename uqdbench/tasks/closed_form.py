@@ -3,9 +3,14 @@
 import numpy as np
 
 from uqdbench.core.checks import Floats
-from uqdbench.tasks.environment import Expectation, PhenotypeNoise
+from uqdbench.tasks.environment import Environment, Expectation, PhenotypeNoise
+from uqdbench.tasks.sampling import rows_at_once
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.uncertainty import OUTCOMES, Uncertainty
+
+
+def has_closed_form(spec: TaskSpec) -> bool:
+    return closed_form(spec, np.full((1, spec.environment.genes), 0.5)) is not None
 
 
 def closed_form(spec: TaskSpec, solutions: Floats) -> Expectation | None:
@@ -13,10 +18,8 @@ def closed_form(spec: TaskSpec, solutions: Floats) -> Expectation | None:
     inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
     if not inner:
         outcome: Expectation | None = spec.environment.expected(solutions)
-    elif phenotype := _phenotype_noise(inner, solutions):
-        outcome = spec.environment.expected_under(solutions, phenotype)
     else:
-        outcome = None
+        outcome = _under_phenotype_noise(spec.environment, inner, solutions)
     if outcome is None:
         return None
 
@@ -31,6 +34,20 @@ def closed_form(spec: TaskSpec, solutions: Floats) -> Expectation | None:
                 descriptors[:, axis] += mean
             total_variance += len(axes) * variance
     return outcome
+
+
+def _under_phenotype_noise(
+    environment: Environment, inner: list[Uncertainty], solutions: Floats
+) -> Expectation | None:
+    """In pieces, since the noise takes four times the memory of the solutions."""
+    parts = []
+    for start in range(0, len(solutions) or 1, step := rows_at_once(solutions.shape[1])):
+        piece = solutions[start : start + step]
+        noise = _phenotype_noise(inner, piece)
+        if noise is None or (part := environment.expected_under(piece, noise)) is None:
+            return None
+        parts.append(part)
+    return Expectation(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _phenotype_noise(inner: list[Uncertainty], solutions: Floats) -> PhenotypeNoise | None:

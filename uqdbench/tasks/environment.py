@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from uqdbench.core.checks import Floats, as_count, as_floats, as_interval, check_fields
+from uqdbench.core.checks import Floats, Integers, as_count, as_floats, as_interval, check_fields
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Bounds
 
@@ -19,6 +19,9 @@ class Expectation(NamedTuple):
     fitness: Floats
     descriptors: Floats
     variance: Floats
+
+    def take(self, rows: Integers) -> "Expectation":
+        return Expectation(*(each.take(rows, axis=0) for each in self))
 
 
 class PhenotypeNoise(NamedTuple):

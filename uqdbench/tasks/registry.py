@@ -12,7 +12,7 @@ from uqdbench.core.user_files import import_place
 from uqdbench.tasks.environment import BatchFunction, Environment, FunctionEnvironment
 from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.portable_id import PortableId
-from uqdbench.tasks.spec import TaskSpec, variant
+from uqdbench.tasks.spec import DEFAULT_REEVALUATIONS, TaskSpec, variant
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
 
@@ -31,6 +31,7 @@ def register(
     fitness_bounds: tuple[float, float] | None = None,
     uncertainty: Iterable[Uncertainty] = (),
     budget: int = 1_000_000,
+    reevaluations: int = DEFAULT_REEVALUATIONS,
     reference_variance: float | None = None,
     solved_fitness: float | None = None,
     description: str = "",
@@ -61,6 +62,7 @@ def register(
         grid=grid,
         budget=budget,
         uncertainty=as_uncertainties(uncertainty),
+        reevaluations=reevaluations,
         reference_variance=reference_variance,
         solved_fitness=solved_fitness,
         description=description,

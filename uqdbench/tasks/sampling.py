@@ -20,6 +20,18 @@ REDUCTIONS = ("mean", "median")
 _PIECE = 2**19
 
 
+def rows_at_once(width: int) -> int:
+    """How many rows of this many numbers make a piece."""
+    return max(1, _PIECE // width)
+
+
+def first_twins(solutions: Floats) -> Integers:
+    """For each solution, the first row that equals it."""
+    first: dict[bytes, int] = {}
+    rows = [first.setdefault((each + 0.0).tobytes(), row) for row, each in enumerate(solutions)]
+    return np.array(rows, np.int64)
+
+
 def as_samples(samples: Any, solutions: int) -> int | Integers:
     """One count for all solutions, or an array with a count for each."""
     if type(samples) is int or not (isinstance(samples, list | tuple) or np.ndim(samples)):
@@ -50,6 +62,10 @@ class Sampler:
         self._inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
         self._on_fitness = [each for each in spec.uncertainty if each.location == "fitness"]
         self._on_descriptor = [each for each in spec.uncertainty if each.location == "descriptor"]
+
+    def of(self, spec: TaskSpec) -> "Sampler":
+        """A sampler of another task, on the same meter."""
+        return Sampler(spec, self.meter)
 
     def sample(
         self, solutions: Floats, samples: int | Integers, rng: np.random.Generator
@@ -122,27 +138,31 @@ class Sampler:
     def estimate(
         self, solutions: Floats, samples: int, reduce: str, rng: np.random.Generator
     ) -> Expectation:
-        """The mean or median of fresh samples, and their unbiased variance."""
+        """The mean or median of fresh samples, and their unbiased variance.
+
+        Equal solutions share one estimate, so that copies neither cost nor get lucky.
+        """
         if reduce not in REDUCTIONS:
             raise unknown_name("reduction", reduce, REDUCTIONS)
-        count, dimensions = len(solutions), self._widths["descriptor"]
+        distinct, copies = np.unique(first_twins(solutions), return_inverse=True)
+        count, dimensions = len(distinct), self._widths["descriptor"]
         result = Expectation(np.empty(count), np.empty((count, dimensions)), np.empty(count))
-        step = max(1, _PIECE // (samples * (1 + dimensions)))
+        step = rows_at_once(samples * (1 + dimensions))
         with self.meter.showing("scoring", count * samples):
             for start in range(0, count, step):
                 piece = slice(start, start + step)
-                drawn = self.sample(solutions[piece], samples, rng)
+                drawn = self.sample(solutions[distinct[piece]], samples, rng)
                 result.variance[piece] = sample_variance(drawn[1]).sum(axis=1)
                 for centres, each in zip(result[:2], drawn, strict=True):
                     centres[piece] = sample_mean(each) if reduce == "mean" else np.median(each, 1)
-        return result
+        return result.take(copies)
 
 
 def _pieces(
     solutions: Floats, samples: int | Integers, total: int, width: int
 ) -> Iterator[tuple[slice, Floats]]:
     """Runs of the flat samples that take `width` numbers each, with the solution of each sample."""
-    step = max(1, _PIECE // width)
+    step = rows_at_once(width)
     ends = None if isinstance(samples, int) else samples.cumsum()
     for start in range(0, total, step):
         positions = np.arange(start, min(start + step, total))

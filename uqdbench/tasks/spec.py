@@ -1,7 +1,7 @@
 """The frozen definition of a task, and variants of it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from uqdbench.core.checks import as_count, as_finite, as_non_negative
@@ -14,6 +14,10 @@ from uqdbench.tasks.environment import Environment
 from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
 
 MAX_GENES = 100_000
+DEFAULT_REEVALUATIONS = 512
+
+# The counts that a variant can set, and the least that each may be.
+_COUNTS = {"budget": 1, "reevaluations": 2}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,8 +29,12 @@ class TaskSpec:
     grid: Cells
     budget: int
     uncertainty: tuple[Uncertainty, ...] = ()
+    #: The samples that estimate each elite's expectation, where it has no closed form.
+    reevaluations: int = DEFAULT_REEVALUATIONS
     #: The variance that scores 0 for reproducibility. None leaves it to `Task` to measure.
     reference_variance: float | None = None
+    #: Of a variant: the task whose declared reference variance it scales.
+    reference_origin: "TaskSpec | None" = field(default=None, repr=False)
     #: A sample with a higher fitness solves the task.
     solved_fitness: float | None = None
     #: Gives the best solutions known for this spec, and is asked again for each variant.
@@ -37,6 +45,8 @@ class TaskSpec:
     def __post_init__(self) -> None:
         object.__setattr__(self, "uncertainty", as_uncertainties(self.uncertainty))
         object.__setattr__(self, "budget", as_count("budget", self.budget))
+        reevaluations = as_count("reevaluations", self.reevaluations, minimum=2)
+        object.__setattr__(self, "reevaluations", reevaluations)
         if self.reference_variance is not None:
             as_non_negative("reference_variance", self.reference_variance)
         if self.solved_fitness is not None:
@@ -70,6 +80,11 @@ class TaskSpec:
         return "reproducibility_score" if self.environment.flat_fitness else "corrected_qd_score"
 
     @property
+    def scatter(self) -> tuple[Uncertainty, ...]:
+        """The noise that can reach the descriptor."""
+        return tuple(each for each in self.uncertainty if each.location != "fitness")
+
+    @property
     def noise_widths(self) -> dict[str, int]:
         """The number of axes at each location that the environment has."""
         return {
@@ -97,11 +112,14 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
     wanted_cells: dict[str, Any] = {
         key: settings.pop(key) for key in ("grid", "cells") if key in settings
     }
-    budget = as_count("budget", settings.pop("budget", stock.budget))
-    if budget != stock.budget:
-        changes["budget"] = budget
-
     own = stock.environment_settings
+    counts = {
+        key: as_count(key, settings.pop(key), minimum)
+        for key, minimum in _COUNTS.items()
+        if key in settings
+    }
+    changes |= {key: count for key, count in counts.items() if count != getattr(stock, key)}
+
     for key, value in settings.items():
         if key in own:
             present = own[key]
@@ -121,15 +139,25 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
 
     if not changes:
         return stock
-    return replace(
+    changed = replace(
         stock,
         id=label(stock.id, changes),
         environment=environment,
         uncertainty=tuple(uncertainty),
         grid=grid,
-        budget=budget,
-        reference_variance=None,
+        budget=counts.get("budget", stock.budget),
+        reevaluations=counts.get("reevaluations", stock.reevaluations),
     )
+    if changed.scatter == stock.scatter and not changes.keys() & own.keys():
+        return changed
+    origin = stock.reference_origin if stock.reference_variance is None else stock
+    if origin is not None and not _kinds(origin) & _kinds(changed):
+        origin = None  # Its reference says nothing about another kind of noise.
+    return replace(changed, reference_variance=None, reference_origin=origin)
+
+
+def _kinds(spec: TaskSpec) -> set[tuple[str, object]]:
+    return {(each.location, each.distribution) for each in spec.scatter}
 
 
 def _cells(stock: TaskSpec, environment: Environment, grid: Any = None, cells: Any = None) -> Cells:
@@ -175,6 +203,6 @@ def _owner(key: str, uncertainty: list[Uncertainty], stock: TaskSpec) -> int:
         )
     if not owners:
         parameters = [name for each in uncertainty for name in each.settings]
-        known = [*stock.environment_settings, *parameters, "uncertainty", "grid", "cells", "budget"]
+        known = [*stock.environment_settings, *parameters, "uncertainty", "grid", "cells", *_COUNTS]
         raise unknown_name(f"{stock.id} parameter", key, known)
     return owners[0]

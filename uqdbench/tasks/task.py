@@ -9,15 +9,12 @@ from numpy.typing import ArrayLike
 
 from uqdbench.core.checks import Floats, as_count, as_floats, as_generator, as_seed, as_shaped
 from uqdbench.core.compiled import kernel
-from uqdbench.tasks.closed_form import closed_form
+from uqdbench.tasks.closed_form import closed_form, has_closed_form
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.meter import Meter
+from uqdbench.tasks.reference import measure_reference
 from uqdbench.tasks.sampling import Sampler, as_samples
 from uqdbench.tasks.spec import TaskSpec
-
-DEFAULT_REEVALUATIONS = 512
-
-_REFERENCE_SOLUTIONS = 1024
 
 
 class Task:
@@ -29,6 +26,7 @@ class Task:
         # Not default_rng(seed), which `expected` and the user's own solutions may draw from.
         self._rng = np.random.default_rng([self.seed, 3])
         self.sampler = Sampler(spec, Meter())
+        self._measured: dict[str, float | None] = {}  # Shared with each `metered` twin.
         self._batch_shape = (None, spec.environment.genes)
 
     def __repr__(self) -> str:
@@ -56,18 +54,16 @@ class Task:
     @cached_property
     def exact(self) -> bool:
         """Whether `expected` has a closed form."""
-        return closed_form(self.spec, np.full((1, self.spec.environment.genes), 0.5)) is not None
+        return has_closed_form(self.spec)
 
-    @cached_property
-    def reference_variance(self) -> float:
-        """The spec's, or else the largest among 1,024 fixed, uniformly drawn solutions."""
+    @property
+    def reference_variance(self) -> float | None:
+        """The spec's, or else one that is measured once. None if its samples show no variance."""
         if self.spec.reference_variance is not None:
             return self.spec.reference_variance
-        if all(each.location == "fitness" for each in self.spec.uncertainty):
-            return 0.0
-        # Another seed than the noise in `expected` has, so that the two are independent.
-        fixed = np.random.default_rng(1).random((_REFERENCE_SOLUTIONS, self.spec.environment.genes))
-        return float(self.expected(fixed).variance.max())
+        if not self._measured:
+            self._measured["reference"] = measure_reference(self.spec, self.sampler.of)
+        return self._measured["reference"]
 
     def evaluate(
         self,
@@ -98,16 +94,17 @@ class Task:
     ) -> Expectation:
         """Mean fitness (n,), mean descriptors (n, d) and descriptor variance summed over axes (n,).
 
-        They are exact if `self.exact`, and else come from 512 samples. `reevaluations` asks for
-        an estimate from that many, and `reduce="median"` for medians. Samples come from `rng`,
-        or from a fixed seed, never from the task's own stream.
+        They are exact if `self.exact`, and else come from the task's number of re-evaluations.
+        `reevaluations` asks for an estimate from that many, and `reduce="median"` for medians.
+        Equal solutions share one estimate. Samples come from `rng`, or from a fixed seed, never
+        from the task's own stream.
         """
         clipped = self.clipped(solutions)
         if reevaluations is None and reduce == "mean":
             exact = closed_form(self.spec, clipped)
             if exact is not None:
                 return exact
-        samples = DEFAULT_REEVALUATIONS if reevaluations is None else reevaluations
+        samples = self.spec.reevaluations if reevaluations is None else reevaluations
         samples = as_count("reevaluations", samples, minimum=2)
         rng = np.random.default_rng(0) if rng is None else as_generator(rng)
         return self.sampler.estimate(clipped, samples, reduce, rng)
