@@ -49,9 +49,8 @@ from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty
 
 if TYPE_CHECKING:
-    from uqdbench.results.board import Board
+    from uqdbench.results.board import Board, published
     from uqdbench.results.experiment import run_suite
-    from uqdbench.results.publish import published
     from uqdbench.results.ranking import leaderboard
     from uqdbench.suites.suite import Criterion, Entry, Suite
     from uqdbench.views.figures import plot_archives, plot_curves, plot_loss, plot_variance
@@ -74,7 +73,7 @@ _ON_DEMAND = {
     "plot_maze": "views.scenes",
     "plot_recovery": "views.scenes",
     "plot_variance": "views.figures",
-    "published": "results.publish",
+    "published": "results.board",
     "run_suite": "results.experiment",
     "write_report": "views.report",
 }

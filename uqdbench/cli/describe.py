@@ -11,6 +11,7 @@ from uqdbench.core.settings import spell
 from uqdbench.search.discovery import algorithms, resolve
 from uqdbench.suites.listed import suites
 from uqdbench.suites.suite import Suite
+from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import make, registry
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
@@ -42,7 +43,7 @@ def description(name: str) -> str:
     try:
         return _task(make(name))
     except UnknownNameError:
-        if name in algorithms or (".py" in name and "-v" not in name.rpartition(":")[2]):
+        if name in algorithms or (".py" in name and not TaskId.parse(name).versioned):
             return _algorithm(name)
         if "-v" in name or ":" in name or "[" in name:
             raise
@@ -58,7 +59,7 @@ def _task(task: Task) -> str:
         "cells": spec.grid,
         "fitness bounds": spec.fitness_bounds,
         "budget": f"{spec.budget:,} evaluations",
-        "ranked by": spec.headline,
+        "headline score": spec.headline,
         "expectations": "exact" if task.exact else f"from {spec.reevaluations} samples",
         "reference variance": "measured"
         if spec.reference_variance is None
@@ -91,4 +92,7 @@ def _suite(suite: Suite) -> str:
     ranking = ", then ".join(f"{each.average} {each.column}" for each in suite.ranking)
     entries = tabulate(rows, ("entry", "settings", "budget", "tasks", "seeds"))
     tasks = "\n".join(suite.tasks)
-    return f"{suite.name}\n{suite.description}\nRanked by {ranking}.\n\n{tasks}\n\n{entries}"
+    notes = [f"Ranked by {ranking}."]
+    notes += [f"Also published at {budget:,} evaluations." for budget in suite.ladder]
+    notes += [f"Left out: {name} ({reason})." for name, reason in suite.left_out.items()]
+    return "\n".join([suite.name, suite.description, *notes, "", tasks, "", entries])

@@ -13,10 +13,12 @@ from uqdbench.results.publish import update
 from uqdbench.results.verify import verify
 from uqdbench.suites.listed import stock_suite, suites
 from uqdbench.suites.suite import Suite
+from uqdbench.views.board_page import illustrate, page
 
 
 def _suites(name: str | None) -> list[Suite]:
-    return list(suites.values()) if name is None else [find_suite(name) or stock_suite(name)]
+    chosen = suites.values() if name is None else [find_suite(name) or stock_suite(name)]
+    return [rung for suite in chosen for rung in suite.rungs()]
 
 
 def update_all(name: str | None, root: Path | None, workers: Workers) -> bool:
@@ -24,7 +26,7 @@ def update_all(name: str | None, root: Path | None, workers: Workers) -> bool:
         raise InputError("Run this in a checkout of uqdbench, or name a folder with --dir.")
     succeeded = True
     for suite in _suites(name):
-        board, ran = update(suite, root or shipped("leaderboards"), workers)
+        board, ran = update(suite, root or shipped("leaderboards"), workers, illustrate)
         show_failures(board.failures)
         state = "is left as it was" if board.failures else "is up to date"
         print(f"{suite.name} {state}: {ran} runs made now, {len(board.runs)} in all.")
@@ -42,21 +44,24 @@ def verify_all(
     seeds: int | None,
 ) -> bool:
     chosen = _suites(name)
-    known_labels = sorted({entry.label for suite in chosen for entry in suite.entries})
+    jobs = [job for suite in chosen for job in jobs_of(suite)]
+    known_labels = sorted({job.plan.label for job in jobs})
     known_tasks = sorted({task for suite in chosen for task in suite.tasks})
     for kind, given, known in (("entry", labels, known_labels), ("task", tasks, known_tasks)):
         for each in set(given) - set(known):
             raise unknown_name(kind, each, known)
 
     def replay(job: Job) -> bool:
-        listed = job.label in (labels or known_labels) and job.task.id in (tasks or known_tasks)
+        listed = job.plan.label in (labels or known_labels) and job.plan.task.id in (
+            tasks or known_tasks
+        )
         return listed and (seeds is None or job.seed < seeds)
 
-    if seeds != 0 and not any(replay(job) for suite in chosen for job in jobs_of(suite)):
+    if seeds != 0 and not any(map(replay, jobs)):
         raise InputError("No published run is of that algorithm on that task.")
     passed = True
     for suite in chosen:
-        verdict = verify(suite, root or shipped("leaderboards"), workers, replay)
+        verdict = verify(suite, root or shipped("leaderboards"), workers, page, replay)
         for problem in verdict.problems:
             print(f"{suite.name}: {problem}", file=sys.stderr)
         print(

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+_PAIR = re.compile(r"([^=\[]+(?:\[.*\])?:)?\s*([\w-]+)\s*=(.*)", re.DOTALL)
+
 
 def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=text, show_default=False, **more)
@@ -31,7 +34,12 @@ Algorithms = Annotated[
 ]
 Tasks = Annotated[Texts, _option("--task", "ID", "Only this task of the suite. Repeatable.")]
 Seeds = Annotated[int | None, _option("--seeds", "N", "Seeds 0 to N-1.", min=1, max=100_000)]
-Set = Annotated[Texts, _option("--set", "KEY=VALUE", "A parameter of the algorithm.")]
+Set = Annotated[
+    Texts,
+    _option(
+        "--set", "KEY=VALUE", "A parameter of the algorithm. TASK:KEY=VALUE tunes it on one task."
+    ),
+]
 TaskSet = Annotated[Texts, _option("--task-set", "KEY=VALUE", "A parameter of the task.")]
 Jobs = Annotated[int | None, _option("--jobs", "N", "Processes; one a core by default.", min=1)]
 Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
@@ -66,6 +74,12 @@ def run(
         list[int] | None, _option("--seed", "K", "Only this seed, as in a job array.", min=0)
     ] = None,
     budget: Annotated[int | None, _option("--budget", "N", "Evaluations a run.", min=1)] = None,
+    reevaluations: Annotated[
+        int | None, _option("--reevaluations", "N", "Score each elite by N samples.", min=2)
+    ] = None,
+    rank_by: Annotated[
+        Texts, _option("--rank-by", "COLUMN", "Such as headline. Later ones break ties.")
+    ] = None,
     settings: Set = None,
     task_settings: TaskSet = None,
     out: Annotated[Path | None, _option("--out", "DIR", "By default results/<name>.")] = None,
@@ -80,11 +94,18 @@ def run(
 
     if seeds and seed:
         raise InputError("Give --seeds or --seed, not both.")
-    suite = chosen_suite(target, algorithm or [], _pairs(settings), _pairs(task_settings), budget)
+    suite = chosen_suite(
+        target,
+        algorithm or [],
+        _pairs(settings),
+        rank_by or [],
+        budget=budget,
+        reevaluations=reevaluations,
+        task_settings=_pairs(task_settings),
+    )
     succeeded = run_and_show(
         suite,
         out,
-        compare=bool(algorithm or settings),
         figures=figures,
         seeds=range(seeds) if seeds else seed or None,
         tasks=task,
@@ -203,14 +224,14 @@ def _pairs(pairs: Texts) -> dict[str, Any]:
     """KEY=VALUE, where the value is a Python literal, true or false, or else text."""
     settings = {}
     for pair in pairs or []:
-        key, equals, text = pair.partition("=")
-        if not equals or not key.strip():
+        if not (match := _PAIR.fullmatch(pair)):
             raise InputError(f"A setting must look like key=value, not {pair!r}.")
+        task, key, text = match.groups("")
         try:
             value = ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
         except (ValueError, SyntaxError):
             value = text
-        key = key.strip().replace("-", "_")
+        key = task + key.replace("-", "_")
         if key in settings:
             raise InputError(
                 f"{key} is set twice. For a sweep, write a suite: see docs/running.md."

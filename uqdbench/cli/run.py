@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from uqdbench.core.errors import UnknownNameError, unknown_name
-from uqdbench.core.files import write_text
+from uqdbench.core.files import file_stem
 from uqdbench.core.user_files import import_place
-from uqdbench.execution.workers import Failure
-from uqdbench.results.experiment import run_suite
-from uqdbench.results.records import file_stem
+from uqdbench.execution.children import Failure
 from uqdbench.suites.listed import suites
-from uqdbench.suites.suite import Entry, Suite
+from uqdbench.suites.suite import Criterion, Entry, Suite
+from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import registry, spec
 
 _FOR_A_LONE_TASK = (Entry("map-elites"), Entry("map-elites-sampling"))
@@ -24,24 +23,33 @@ def chosen_suite(
     target: str,
     algorithms: Sequence[str],
     settings: Mapping[str, Any],
-    task_settings: Mapping[str, Any],
-    budget: int | None,
+    rank_by: Sequence[str],
+    **variation: Any,
 ) -> Suite:
+    """A setting whose key is `TASK:name` holds on that task alone."""
     suite = find_suite(target) or _suite_of_task(target)
     if algorithms:
         suite = suite.entering(*algorithms)
-    suite = replace(suite, entries=[entry.with_settings(settings) for entry in suite.entries])
-    return suite.varied(budget=budget, task_settings=task_settings)
+    by_task: dict[str, dict[str, Any]] = defaultdict(dict)
+    for key, value in settings.items():
+        task, _, name = key.rpartition(":")
+        by_task[task][name] = value
+    everywhere = by_task.pop("", {})
+    entries = [entry.with_settings(everywhere) for entry in suite.entries]
+    entries = [replace(entry, tuned=by_task or entry.tuned) for entry in entries]
+    ranking = [*map(Criterion, rank_by)] or suite.ranking
+    return replace(suite, entries=entries, ranking=ranking).varied(**variation)
 
 
 def find_suite(name: str) -> Suite | None:
-    """A stock suite, or a user's own as `file.py:NAME`."""
-    place, _, attribute = name.partition("[")[0].rpartition(":")
+    """A stock suite, one of its rungs such as `uqd[budget=76800]`, or `file.py:NAME`."""
+    place, attribute, _ = parsed = TaskId.parse(name)
     if not place:
-        return suites.get(name)
+        rungs = suites[attribute].rungs() if attribute in suites else []
+        return next((rung for rung in rungs if rung.name == name), None)
     defined = vars(import_place(place))
     own = {key: value for key, value in defined.items() if isinstance(value, Suite)}
-    if own and attribute not in defined and "-v" not in attribute:
+    if own and attribute not in defined and not parsed.versioned:
         raise unknown_name(f"suite in {place}:", attribute, own)
     return own.get(attribute)
 
@@ -56,44 +64,34 @@ def _suite_of_task(target: str) -> Suite:
     return Suite(task.id, tasks=[task.id], entries=_FOR_A_LONE_TASK, description=task.description)
 
 
-def run_and_show(
-    suite: Suite, out: Path | None, *, compare: bool, figures: bool, **options: Any
-) -> bool:
+def run_and_show(suite: Suite, out: Path | None, *, figures: bool, **options: Any) -> bool:
     """Returns whether every run succeeded."""
+    from uqdbench.results.experiment import run_suite
+    from uqdbench.results.own_files import OwnFiles
+    from uqdbench.views.gallery import figure_names, write_figures
+    from uqdbench.views.tables import MARK_LEGEND, as_text
+
     folder = out or Path("results") / file_stem(suite.name)
+    if figures:
+        OwnFiles(folder).require_free(figure_names(suite.tasks))
     try:
         board = run_suite(suite, folder, **options)
     except KeyboardInterrupt:
         print(f"\nStopped. Finished runs are in {folder}; add --resume to go on.", file=sys.stderr)
         sys.exit(130)
 
-    from uqdbench.results.board import as_csv
-    from uqdbench.results.publish import BESIDE_PUBLISHED, published
-    from uqdbench.views.tables import MARK_LEGEND, as_text
-
     if len(board.runs):
-        theirs = published(suite.name) if compare and _is_stock(suite) else None
-        if theirs:
-            together = board.beside(theirs)
-            write_text(folder / BESIDE_PUBLISHED, as_csv(together.leaderboard))
-            print(as_text(together, marked=set(board.runs["algorithm"])))
-            print(MARK_LEGEND)
-        else:
-            (folder / BESIDE_PUBLISHED).unlink(missing_ok=True)
+        if board.among_published is board:
             print(as_text(board))
+        else:
+            print(
+                as_text(board.among_published, set(board.runs["algorithm"])), MARK_LEGEND, sep="\n"
+            )
         if figures:
-            from uqdbench.views.gallery import write_figures
-
             write_figures(board, folder)
         print(f"Results are in {folder}.")
     show_failures(board.failures)
     return not board.failures
-
-
-def _is_stock(suite: Suite) -> bool:
-    """A user's suite may borrow a stock name, but then has no claim on its published rows."""
-    stock = suites.get(suite.name)
-    return stock is not None and replace(suite, entries=()) == replace(stock, entries=())
 
 
 def show_failures(failures: Iterable[Failure]) -> None:

@@ -1,7 +1,9 @@
-"""Writing a file whole or not at all."""
+"""Naming a file safely, and writing it whole or not at all."""
 
+import hashlib
 import io
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,3 +39,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def file_stem(text: str) -> str:
+    """Safe in a file's name. Different texts may give the same."""
+    return re.sub(r"[^A-Za-z0-9=-]+", "_", text).strip("_")[:80]
+
+
+def unique_stem(text: str) -> str:
+    """`file_stem`, with a digest where that alone has lost something."""
+    stem = file_stem(text)
+    return stem if stem == text else f"{stem}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"

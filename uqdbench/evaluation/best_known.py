@@ -1,7 +1,6 @@
 """The best-known archives: real solutions, which are scored like anyone else's."""
 
 import functools
-import hashlib
 
 from uqdbench.core.errors import InputError
 from uqdbench.evaluation.correction import Archives, correct
@@ -30,8 +29,3 @@ def _corrected_best(spec: TaskSpec) -> Archives | None:
     for array in (*vars(archives.corrected).values(), *archives.truth):
         array.flags.writeable = False  # Every later score in this process depends on them.
     return archives
-
-
-def best_known_digest(spec: TaskSpec) -> str:
-    best = best_known_or_none(spec)
-    return hashlib.sha256(b"" if best is None else best.corrected.solutions.tobytes()).hexdigest()

@@ -1,181 +1,153 @@
-"""A suite taken apart into single runs, and the row that each run leaves."""
+"""A suite taken apart into single runs."""
 
-import contextlib
-import functools
-import hashlib
 import importlib.util
 import inspect
-import platform
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
-from importlib.metadata import PackageNotFoundError, version
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from uqdbench.core.errors import InputError
-from uqdbench.core.settings import Settings, check_keywords
-from uqdbench.core.version import VERSION
-from uqdbench.evaluation.best_known import best_known_digest
+from uqdbench.core.settings import check_keywords
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import SCORE_NAMES
-from uqdbench.execution.sources import Source, digest_of, send_by_value
-from uqdbench.results.records import FORMAT, Record, RunKey, checksum, curve_point, saved_arrays
+from uqdbench.execution.digests import digest, library_digest, users_code_in
+from uqdbench.execution.sources import Source
 from uqdbench.search.discovery import resolve
-from uqdbench.suites.suite import Suite
+from uqdbench.suites.suite import Entry, Suite, as_seeds
 from uqdbench.tasks.registry import spec
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
 
-#: Raise this when a change outside baselines/ alters results: every stored run is then out of date.
-REVISION = 1
+MAX_RUNS = 1_000_000
 
 _RUN_OPTIONS = set(inspect.signature(run).parameters) - {"settings"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Job:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Plan:
+    """One entry on one task: all of a run but its seed."""
+
     suite: str
-    task: TaskSpec
     label: str
+    #: For tuned settings: the label of the entry at its usual ones.
+    tunes: str | None = None
+    task: TaskSpec
     source: Source
     settings: Mapping[str, Any]
-    budget: int
-    checkpoints: int | None
-    stop_when_solved: bool
+    #: Keywords of `run`, the budget among them.
+    options: Mapping[str, Any]
     measure: Callable[[Result], Mapping[str, Any]] | None
     #: Packages besides NumPy and numba that the result depends on.
     requires: tuple[str, ...]
-    #: A digest of all that decides the result, but the seed.
+    #: A digest of the user's code and values.
+    own_code: str
+    #: A digest of uqdbench's code, and of an installed algorithm's.
+    library: str
+    #: What a stored run stands for, with its seed. The suite and the label are no part of it.
     fingerprint: str
+    #: These two are passed to `run`, and change no result.
+    jobs: int | None = None
+    progress: bool = False
+
+    @property
+    def written_settings(self) -> str:
+        return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(self.settings))
+
+    @property
+    def tenant(self) -> str:
+        """Plans may share a process, and so the modules imported there, if this is the same."""
+        return digest(
+            self.source.files, users_code_in(self.source.algorithm, self.task, self.settings)
+        )
+
+    @property
+    def terms(self) -> str:
+        """A digest of what was asked for, which leaves all code aside."""
+        measure = getattr(self.measure, "__name__", self.measure is not None)
+        asked = self.task.id, self.source.reference, self.written_settings, dict(self.options)
+        return digest(*asked, measure)
+
+
+class Job(NamedTuple):
+    plan: Plan
     seed: int
 
     def __str__(self) -> str:
-        return f"{self.label} on {self.task.id}, seed {self.seed}"
+        return f"{self.plan.label} on {self.plan.task.id}, seed {self.seed}"
 
-    @property
-    def key(self) -> RunKey:
-        return RunKey(self.task.id, self.label, self.seed, self.fingerprint)
-
-    def result(self, *, keep_samples: bool = False) -> Result:
-        return run(
-            self.source.load(),
-            Task(self.task, self.seed),
-            budget=self.budget,
-            checkpoints=self.checkpoints,
-            stop_when_solved=self.stop_when_solved,
-            keep_samples=keep_samples,
-            **self.settings,
-        )
-
-    def execute(self) -> Record:
-        result = self.result()
-        row: dict[str, Any] = {"task": self.task.id, "algorithm": self.label, "seed": self.seed}
-        row |= {"evaluations": result.evaluations, **asdict(result.scores)}
-        if self.task.solved_fitness is not None:
-            row["solved"] = int(result.evaluations_to_solve is not None)
-            row["evaluations_to_solve"] = result.evaluations_to_solve
-        row |= Settings(self.measure(result)) if self.measure else {}
-        row |= {
-            "headline": self.task.headline,
-            "suite": self.suite,
-            "budget": self.budget,
-            "source": self.source.reference,
-            "settings": _without_addresses(self.settings),
-            "fingerprint": self.fingerprint,
-            "version": VERSION,
-            "platform": platform_name(self.requires),
-            "format": FORMAT,
-        }
-        history = [curve_point(*checkpoint) for checkpoint in result.checkpoints]
-        row["checksum"] = checksum(row, history)
-        return Record(row, history, saved_arrays(result.archives), self.source.digest)
+    def result(self, **options: Any) -> Result:
+        plan = self.plan
+        options = {**plan.options, "jobs": plan.jobs, "progress": plan.progress, **options}
+        return run(plan.source.load(), Task(plan.task, self.seed), **options, **plan.settings)
 
 
 def jobs_of(suite: Suite, seeds: Iterable[int] | None = None) -> list[Job]:
     """Every run of a suite. A wrong name or setting is raised here, before any run starts."""
-    chosen = None if seeds is None else list(seeds)
-    send_by_value(suite.measure)
+    chosen = None if seeds is None else as_seeds(seeds)
     if suite.measure is None:
         _check_columns(suite)
-    jobs = []
-    for entry in suite.entries:
-        cls, source = resolve(entry.algorithm), Source.of(entry.algorithm)
-        if taken := _RUN_OPTIONS.intersection(entry.settings):
-            raise InputError(
-                f"{min(taken)!r} is an option of the run, not a setting of an algorithm."
+    tasks = {task: (spec(task), digest(spec(task))) for task in suite.tasks}
+    planned = [
+        (plan, chosen or entry.seeds or suite.seeds)
+        for entry in suite.entries
+        for plan in _plans(suite, entry, tasks)
+    ]
+    if (count := sum(len(own) for _, own in planned)) > MAX_RUNS:
+        raise InputError(f"A suite may have {MAX_RUNS:,} runs, but this one has {count:,}.")
+    return [Job(plan, seed) for plan, own in planned for seed in own]
+
+
+def _plans(suite: Suite, entry: Entry, tasks: dict[str, tuple[TaskSpec, str]]) -> Iterator[Plan]:
+    cls, source = resolve(entry.algorithm), Source.of(entry.algorithm)
+    code, library = digest(source.code, suite.measure), library_digest(cls)
+    for task, task_digest in map(tasks.__getitem__, suite.tasks_of(entry)):
+        budget = entry.budget or suite.budget or task.budget
+        options = {
+            "budget": budget,
+            "checkpoints": suite.checkpoints,
+            "reevaluations": suite.reevaluations,
+            "stop_when_solved": suite.stop_when_solved,
+        }
+        both = {entry.label: entry.settings, entry.tuned_label: entry.tuned_on(task.id, budget)}
+        for label, settings in both.items():
+            if settings is None:
+                continue
+            _check_settings(entry.label.partition("[")[0], cls, settings)
+            plan = Plan(
+                suite=suite.name,
+                label=label,
+                tunes=None if label == entry.label else entry.label,
+                task=task,
+                source=source,
+                settings=settings,
+                options=options,
+                measure=suite.measure,
+                requires=tuple(getattr(cls, "requires", ())),
+                own_code=digest(code, task_digest, settings),
+                library=library,
+                fingerprint="",
             )
-        check_keywords(entry.label.partition("[")[0], cls, entry.settings, skip=2)
-        for task in map(spec, suite.tasks_of(entry)):
-            terms: dict[str, Any] = {
-                "settings": entry.settings,
-                "budget": entry.budget or suite.budget or task.budget,
-                "checkpoints": suite.checkpoints,
-                "stop_when_solved": suite.stop_when_solved,
-            }
-            codes = [suite.measure, *entry.settings.values()]
-            decisive = [REVISION, suite.name, source.digest, _task_digest(task), terms]
-            decisive += _code_digests(codes)
-            fingerprint = hashlib.sha256(_without_addresses(decisive).encode()).hexdigest()[:16]
-            jobs += [
-                Job(
-                    suite=suite.name,
-                    task=task,
-                    label=entry.label,
-                    source=source,
-                    measure=suite.measure,
-                    requires=tuple(getattr(cls, "requires", ())),
-                    fingerprint=fingerprint,
-                    seed=seed,
-                    **terms,
-                )
-                for seed in chosen or entry.seeds or suite.seeds
-            ]
-    return jobs
+            # The letter keeps a spreadsheet from taking it for a number.
+            yield replace(plan, fingerprint="f" + digest(plan.terms, plan.own_code))
+
+
+def _check_settings(name: str, cls: type, settings: Mapping[str, Any]) -> None:
+    if taken := _RUN_OPTIONS.intersection(settings):
+        raise InputError(f"{min(taken)!r} is an option of the run, not a setting of an algorithm.")
+    check_keywords(name, cls, settings, skip=2)
 
 
 def _check_columns(suite: Suite) -> None:
-    known = [*SCORE_NAMES, "evaluations"]
+    known = [*SCORE_NAMES, "evaluations", "scoring_evaluations", "lookup", "headline"]
     if any(spec(task).solved_fitness is not None for task in suite.tasks):
         known += ["solved", "evaluations_to_solve"]
     for column in (*suite.columns, *(each.column for each in suite.ranking)):
-        if column not in (*known, "headline"):
+        if column not in known:
             raise InputError(f"Unknown column {column!r}. Choose from: {', '.join(known)}.")
 
 
 def require_packages(jobs: Iterable[Job]) -> None:
-    for label, package in {(job.label, package) for job in jobs for package in job.requires}:
+    for label, package in {(j.plan.label, package) for j in jobs for package in j.plan.requires}:
         if importlib.util.find_spec(package) is None:
             raise InputError(f"{label} needs the package {package!r}: pip install {package}")
-
-
-def _task_digest(task: TaskSpec) -> Any:
-    if "[" not in task.id and task.environment.trusted:
-        return task.id, best_known_digest(task)  # The ID's version stands for the definition.
-    parts = [type(task.environment), *vars(task.environment).values()]
-    for each in task.uncertainty:
-        parts += [type(each.noise), *each.parameters.values()]
-    return task, _code_digests(parts)
-
-
-def _code_digests(values: Iterable[Any]) -> list[str]:
-    codes = [each for each in values if callable(each)]
-    for each in codes:
-        send_by_value(each)
-    return [digest_of(each) for each in codes]
-
-
-def _without_addresses(value: Any) -> str:
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
-
-
-@functools.cache
-def platform_name(requires: tuple[str, ...] = ()) -> str:
-    """What can change the last bits of a result."""
-    from llvmlite.binding import get_host_cpu_name
-
-    packages = []
-    for name in ("numpy", "numba", "scipy", *requires):
-        # Tables can be checked without an entry's package, and some go by another name in pip.
-        with contextlib.suppress(PackageNotFoundError):
-            packages.append(f"{name}-{version(name)}")
-    return " ".join([platform.system(), platform.machine(), get_host_cpu_name(), *packages])

@@ -1,9 +1,9 @@
 """The results of one suite as tables, and those tables as files."""
 
-import contextlib
 import json
+import sys
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,25 @@ from typing import Any
 import pandas as pd
 
 from uqdbench.core.errors import InputError
-from uqdbench.core.files import write_text
-from uqdbench.execution.workers import Failure
+from uqdbench.core.files import unique_stem
+from uqdbench.core.folders import shipped
+from uqdbench.core.settings import frozen, label, parse_label
+from uqdbench.evaluation.scores import SCORE_NAMES
+from uqdbench.execution.children import Failure
+from uqdbench.recovery.table import TrialColumns
 from uqdbench.results import ranking
+from uqdbench.results.migration import migrated, migrated_rules
+from uqdbench.results.overall import overall
 from uqdbench.results.records import CURVES, FORMAT, Record, require_known_format
+from uqdbench.results.store import Store
+from uqdbench.results.stored_tables import RUN, stored_records
 from uqdbench.suites.suite import Criterion, Suite
-from uqdbench.tasks.arm.damage import TRIAL_COLUMNS
 
-RUN = ["task", "algorithm", "seed"]
-
-_TEXT = ("task", "algorithm", "suite", "fingerprint", "version")
+_FIRST = (*RUN, "evaluations", *SCORE_NAMES, "correction", "scoring_evaluations")
+_LAST = (
+    *("headline", "cells", "suite", "tunes", "budget", "source", "settings", "fingerprint"),
+    *("library", "inputs", "version", "platform", "format", "checksum"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,20 +41,47 @@ class Rules:
     tasks: tuple[str, ...]
     ranking: tuple[Criterion, ...]
     columns: tuple[str, ...]
+    trials: TrialColumns | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+    #: Whether the runs were made on the terms of the published board of this name.
+    beside_published: bool = False
 
     @classmethod
-    def of(cls, suite: Suite) -> "Rules":
+    def of(cls, suite: Suite, *, beside_published: bool = False) -> "Rules":
         return cls(
             name=suite.name,
             description=suite.description,
             tasks=tuple(suite.tasks),
             ranking=tuple(suite.ranking),
             columns=tuple(suite.columns),
+            trials=suite.trials,
+            left_out=dict(suite.left_out),
+            beside_published=beside_published,
         )
+
+    @classmethod
+    def read(cls, folder: Path) -> "Rules":
+        path = folder / "suite.json"
+        try:
+            stored = json.loads(path.read_bytes())
+            require_known_format(stored["format"], path)
+            stored = migrated_rules(stored, folder)
+            del stored["format"]
+            stored["ranking"] = [Criterion(**each) for each in stored["ranking"]]
+            stored["trials"] = stored.get("trials") and TrialColumns(**stored["trials"])
+            return cls(
+                **{name: frozen(v) if isinstance(v, list) else v for name, v in stored.items()}
+            )
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged, or is not uqdbench's: {error!r}") from None
 
 
 @dataclass(frozen=True, eq=False)
 class Board:
+    """The runs of a suite, and the tables that follow from them."""
+
     rules: Rules
     #: A row for each run.
     runs: pd.DataFrame
@@ -58,21 +94,34 @@ class Board:
 
     @classmethod
     def of(cls, rules: Rules, records: Iterable[Record]) -> "Board":
-        """The tables of these runs, whatever order they came in."""
-        position = {task: i for i, task in enumerate(rules.tasks)}
-        ours = [each for each in records if each.row["task"] in position]
-        ours.sort(key=lambda each: (position[each.row["task"]], *each.key[1:]))
-        runs = pd.DataFrame([each.row for each in ours], columns=None if ours else RUN)
+        """The tables of these runs, whatever order they came in. Their tasks join the rules'."""
+        ours = list({each.key: each for each in records}.values())
+        tasks = dict.fromkeys([*rules.tasks, *sorted({each.key.task for each in ours})])
+        position = {task: i for i, task in enumerate(tasks)}
+        ours.sort(key=lambda each: (position[each.key.task], *each.key[1:]))
+        present = {name for each in ours for name in each.row}
+        present.update(["evaluations_to_solve"] if "solved" in present else [])
+        further = sorted(present.difference(_FIRST, _LAST))
+        columns = [*_FIRST, *further, *(name for name in _LAST if name in present)]
+        runs = pd.DataFrame([each.row for each in ours], columns=columns)
         history = pd.DataFrame(
-            [
-                [*each.key[:3], point["evaluations"], *(point[name] for name in CURVES)]
-                for each in ours
-                for point in each.history
-            ],
+            [dict(zip(RUN, each.key, strict=False)) | p for each in ours for p in each.history],
             columns=[*RUN, "evaluations", *CURVES],
         )
-        empty = [name for name in runs if ours and runs[name].isna().all()]
-        return cls(rules, runs.astype(dict.fromkeys(empty, float)), history)
+        return cls(
+            replace(rules, tasks=tuple(tasks)),
+            runs.astype(dict.fromkeys(SCORE_NAMES, float)),
+            history.astype(dict.fromkeys(CURVES, float)),
+        )
+
+    @classmethod
+    def read(cls, folder: str | Path) -> "Board":
+        """The board that `uqdbench run` or `uqdbench leaderboard` wrote into a folder."""
+        folder = Path(folder)
+        for name in ("runs.csv", "history.csv", "suite.json"):
+            if not (folder / name).is_file():
+                raise InputError(f"{folder} holds no results: it has no {name}.")
+        return cls.of(Rules.read(folder), checked_records(folder))
 
     def records(self) -> list[Record]:
         """The inverse of `of`."""
@@ -84,88 +133,89 @@ class Board:
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
-        """A row for each task and algorithm."""
-        if self.runs.empty:
-            return pd.DataFrame(columns=[*ranking.ENTRANT, "rank", "seeds", "median", "q1", "q3"])
+        """A row for each task and algorithm, ranked among these runs alone."""
         return ranking.leaderboard(self.runs, self.rules.ranking)
 
     @cached_property
     def overall(self) -> pd.DataFrame:
-        """A row for each algorithm that ran on every task."""
-        return ranking.overall(self.leaderboard, self.rules.tasks)
+        """A row for each algorithm that ran on every task, ranked among the published too."""
+        if self.among_published is self:
+            return overall(self.runs, self.rules.tasks, self.rules.ranking)
+        table = self.among_published.overall
+        return table[table["algorithm"].isin(self.runs["algorithm"])].reset_index(drop=True)
 
     @cached_property
     def recoveries(self) -> pd.DataFrame:
-        """For the suite `damage`: a row for each map builder and way of adapting."""
-        return TRIAL_COLUMNS.table(
-            self.runs if "holds_working_elite" in self.runs else self.runs[:0]
-        )
+        """For a suite on damage: a row for each map builder and way of adapting."""
+        trials = self.rules.trials
+        return trials.table(self.runs) if trials else pd.DataFrame()
 
-    def beside(self, published: "Board") -> "Board":
-        """These runs among the published ones on the same tasks, which give way to namesakes."""
-        ours = self.records()
-        entrants = {each.key[:2] for each in ours}
-        tasks = {task for task, _ in entrants}
-        theirs = [
+    @cached_property
+    def among_published(self) -> "Board":
+        """These runs with the published ones on the same tasks, which give way to namesakes.
+
+        It is this very board if there are none.
+        """
+        theirs = published(self.rules.name) if self.rules.beside_published else None
+        ours = self.records() if theirs else []
+        entrants, tasks = {each.key[:2] for each in ours}, {each.key.task for each in ours}
+        others = [
             each
-            for each in published.records()
-            if each.row["suite"] == self.rules.name
-            and each.key.task in tasks
-            and each.key[:2] not in entrants
+            for each in (theirs.records() if theirs else ())
+            if each.key.task in tasks and each.key[:2] not in entrants
         ]
-        return replace(Board.of(self.rules, ours + theirs), failures=self.failures)
+        return (
+            Board.of(replace(self.rules, beside_published=False), ours + others) if others else self
+        )
 
     def texts(self) -> dict[str, str]:
         """The content of each of the board's files."""
-        tables = {
-            "history.csv": self.history,
-            "leaderboard.csv": self.leaderboard,
-            "overall.csv": self.overall,
-        }
+        tables = {"leaderboard.csv": self.leaderboard, "overall.csv": self.overall}
         if len(self.recoveries):
             tables["recoveries.csv"] = self.recoveries
-        tables["runs.csv"] = self.runs  # Last, since the others can be rebuilt from it.
+        if self.among_published is not self:
+            tables["beside_published.csv"] = self.among_published.leaderboard
+        tables |= {"history.csv": self.history, "runs.csv": self.runs}
         rules = json.dumps({"format": FORMAT, **asdict(self.rules)}, indent=2) + "\n"
-        return {"suite.json": rules} | {name: as_csv(table) for name, table in tables.items()}
-
-    def write(self, folder: Path) -> None:
-        for name, text in self.texts().items():
-            write_text(folder / name, text)
-
-    @classmethod
-    def read(cls, folder: str | Path) -> "Board":
-        """The board that `uqdbench run` or `uqdbench leaderboard` wrote into a folder."""
-        folder = Path(folder)
-        for name in ("runs.csv", "history.csv", "suite.json"):
-            if not (folder / name).is_file():
-                raise InputError(f"{folder} holds no results: it has no {name}.")
-        try:
-            stored = json.loads((folder / "suite.json").read_bytes())
-            require_known_format(stored.pop("format"), folder / "suite.json")
-            stored["ranking"] = [Criterion(**each) for each in stored["ranking"]]
-            lists = {key: tuple(stored[key]) for key in ("tasks", "ranking", "columns")}
-            rules = Rules(**stored | lists)
-            runs, history = (_read_csv(folder / name) for name in ("runs.csv", "history.csv"))
-            for found in runs["format"].unique() if len(runs) else ():
-                require_known_format(found, folder / "runs.csv")
-            return cls(rules, runs, history[[*RUN, "evaluations", *CURVES]])
-        except InputError:
-            raise
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"The results in {folder} are damaged: {error!r}") from None
+        texts = {name: t.to_csv(index=False, lineterminator="\n") for name, t in tables.items()}
+        return {"suite.json": rules} | texts
 
 
-def as_csv(table: pd.DataFrame) -> str:
-    return table.to_csv(index=False, lineterminator="\n")
+def checked_records(folder: Path) -> list[Record]:
+    """The runs in a folder's tables. A row that was edited is read from its run's own file."""
+    store, records, edited = Store(folder / "runs"), [], 0
+    for stored in stored_records(folder):
+        record = stored if stored.intact else store.get(stored.key)
+        if record is None:
+            raise InputError(
+                f"In {folder}, the row or the curve of {stored.key} has been edited, or rounded by "
+                "a spreadsheet: its checksum does not match. Restore runs.csv and history.csv."
+            )
+        edited += record is not stored
+        records.append(migrated(record, store))
+    if edited:
+        print(f"{edited} rows in {folder} were edited, and are read from runs/.", file=sys.stderr)
+    return records
 
 
-def _read_csv(path: Path) -> pd.DataFrame:
-    # Read as text, since pandas would take a name such as "None" for a gap, and before version 3.1
-    # would get the last bit of a number wrong.
-    table = pd.read_csv(path, dtype=object, keep_default_na=False, na_values=[""])
-    for name in table.columns.difference(_TEXT):
-        for kind in (int, float):
-            with contextlib.suppress(ValueError, OverflowError):
-                table[name] = table[name].to_numpy().astype(kind)
-                break
-    return table.infer_objects()
+def published_folder(suite: str, root: Path) -> Path:
+    """A suite at another budget lies inside the suite's own folder."""
+    name, settings = parse_label(suite)
+    return root.joinpath(name, *(unique_stem(f"{key}={value}") for key, value in settings.items()))
+
+
+def published(suite: str, *, budget: int | None = None) -> Board | None:
+    """The leaderboard that ships with uqdbench for this suite, if there is one.
+
+    `budget` chooses a rung of the suite's ladder.
+    """
+    root = shipped("leaderboards")
+    folder = published_folder(suite, root)
+    if folder / "runs.csv" not in root.rglob("runs.csv"):
+        return None
+    if budget is None:
+        return Board.read(folder)
+    if rung := published(label(suite, {"budget": budget})):
+        return rung
+    whole = Board.read(folder)
+    return whole if (whole.runs["budget"] == budget).all() else None

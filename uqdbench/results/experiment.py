@@ -1,24 +1,21 @@
 """Running a suite into a folder."""
 
-import contextlib
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from uqdbench.core.checks import as_count
 from uqdbench.core.errors import InputError, unknown_name
-from uqdbench.execution.jobs import Job, jobs_of
+from uqdbench.execution.children import Failure
+from uqdbench.execution.inputs import still_hold
+from uqdbench.execution.jobs import Job, Plan, jobs_of
 from uqdbench.execution.workers import Workers
-from uqdbench.results.records import Record, file_stem, load_record
-from uqdbench.results.store import Store, carry_out
-from uqdbench.suites.listed import stock_suite
+from uqdbench.results.board import Board, Rules
+from uqdbench.results.folder import Folder
+from uqdbench.results.records import Record, record_of
+from uqdbench.suites.listed import has_stock_terms, stock_suite
 from uqdbench.suites.suite import Suite
+from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import spec
-
-if TYPE_CHECKING:
-    from uqdbench.results.board import Board
 
 
 def run_suite(
@@ -32,7 +29,7 @@ def run_suite(
     scheduler: str | None = None,
     timeout: float | None = None,
     progress: bool = True,
-) -> "Board":
+) -> Board:
     """Run a suite in worker processes, or just some of its `seeds` and `tasks`.
 
     With `out`, each run is saved there as it ends, and the tables cover all of the suite's runs
@@ -40,93 +37,171 @@ def run_suite(
     raise: see the board's `failures`.
     """
     suite = stock_suite(suite) if isinstance(suite, str) else suite
-    workers = Workers(jobs=jobs, scheduler=scheduler, timeout=timeout)
-    if seeds is not None:
-        seeds = sorted({as_count("A seed", seed, minimum=0) for seed in seeds})
+    workers = Workers(jobs=jobs, scheduler=scheduler, timeout=timeout, progress=progress)
     every_job = jobs_of(suite, seeds)
-    planned = on_tasks(every_job, tasks, suite)
+    planned = _on_tasks(every_job, tasks, suite)
     if not planned:
         raise InputError(f"There is nothing to run: no entry of {suite.name} takes these tasks.")
+    rules = Rules.of(suite, beside_published=has_stock_terms(suite))
 
     if out is None:
         if resume:
             raise InputError("resume needs the folder that holds the finished runs.")
-        records: list[Record] = []
-        failures = carry_out(
-            planned, workers, lambda r: records.append(replace(r, arrays={})), progress=progress
-        )
-        return replace(_board(suite, records), failures=tuple(failures))
-
-    folder = Path(out)
-    store = Store(folder / "runs")
-    _refuse_to_overwrite(folder, store)
-    store.folder.mkdir(parents=True, exist_ok=True)
-    waiting = store.missing(planned) if resume else planned
-    failures = carry_out(waiting, workers, store.put, progress=progress)
-    _set_aside_another_suite(folder, suite)
-    # Another process may add a run while the tables are written. The last to write looks again.
-    seen = None
-    while (files := store.files()) != seen:
-        seen = files
-        board = _board(suite, _current(suite, every_job, files))
-        board.write(folder)
-    return replace(board, failures=tuple(failures))
+        outcomes = [
+            each if isinstance(each, Failure) else replace(each, arrays={})
+            for _, each in workers.carry_out(record_of, planned)
+        ]
+        board = Board.of(rules, (each for each in outcomes if isinstance(each, Record)))
+        failures = [each for each in outcomes if isinstance(each, Failure)]
+    else:
+        folder = Folder(Path(out), rules)
+        failures = _Addition(folder, {job.plan for job in every_job}).make(planned, workers, resume)
+        board = folder.write_tables()
+    return replace(board, failures=tuple(sorted(failures, key=str)))
 
 
-def on_tasks(jobs: list[Job], tasks: Iterable[str] | None, suite: Suite) -> list[Job]:
+def _on_tasks(jobs: list[Job], tasks: Iterable[str] | None, suite: Suite) -> list[Job]:
+    """A registered ID stands for its variants too."""
     if not tasks:
         return jobs
     chosen = {spec(task).id for task in tasks}
-    stock_ids = {task.partition("[")[0] for task in suite.tasks}
-    for task in chosen - set(suite.tasks) - stock_ids:
+    names = {task: {task, TaskId.parse(task).registered} for task in suite.tasks}
+    for task in chosen.difference(*names.values()):
         raise unknown_name(f"task of {suite.name}:", task, suite.tasks)
-    return [job for job in jobs if chosen & {job.task.id, job.task.id.partition("[")[0]}]
+    return [job for job in jobs if chosen & names[job.plan.task.id]]
 
 
-def _refuse_to_overwrite(folder: Path, store: Store) -> None:
-    if (folder / "runs.csv").exists() and not store.folder.is_dir():
-        raise InputError(
-            f"{folder} has a runs.csv that could not be rebuilt, since the folder holds no saved "
-            "runs. Choose another folder."
+class _Addition:
+    """New runs for a folder, and what they mean for the runs that it holds.
+
+    A run of other code or settings moves aside at once. One that may or may not be the same, as
+    after an upgrade, stays if one seed, run again as a witness, gives the same result.
+    """
+
+    def __init__(self, folder: Folder, plans: set[Plan]) -> None:
+        self.folder, self.older = folder, folder.records()
+        self.plans = {(plan.task.id, plan.label): plan for plan in plans}
+        changed = {_entry(each) for each in self.older if self._is_current(each) is False}
+        self._set_aside(
+            [r for r in self._ours() if _entry(r) in changed and self._is_outdated(r)],
+            "their code, settings or input files have changed.",
         )
 
+    def make(self, jobs: list[Job], workers: Workers, resume: bool) -> list[Failure]:
+        wanted = set(jobs)
+        doubted = {(p, r.row.get("library")): Job(p, r.key.seed) for r, p in self._doubtful(wanted)}
+        witnesses = list(dict.fromkeys(doubted.values()))
+        failures = self._run(witnesses, workers)
+        rest = [job for job in jobs if job not in witnesses]
+        return failures + self._run(self._missing(rest) if resume else rest, workers)
 
-def _set_aside_another_suite(folder: Path, suite: Suite) -> None:
-    """Its runs stay where they are, and its tables move to a folder of their own."""
-    from uqdbench.results.board import Board
+    def _ours(self) -> list[Record]:
+        return [each for each in self.older if each.row["suite"] == self.folder.rules.name]
 
-    try:
-        earlier = Board.read(folder)
-    except InputError:
-        return  # There are no tables, or none worth keeping.
-    if earlier.rules.name != suite.name:
-        aside = folder / "earlier" / file_stem(earlier.rules.name)
-        earlier.write(aside)
-        for stale in (
-            *folder.glob("figures/*.png"),
-            folder / "index.html",
-            folder / "recoveries.csv",
-        ):
-            with contextlib.suppress(FileNotFoundError):
-                stale.replace(aside / stale.name)
-        print(f"The tables of {earlier.rules.name} have moved to {aside}.", file=sys.stderr)
+    def _plan_of(self, record: Record) -> Plan | None:
+        ours = record.row["suite"] == self.folder.rules.name
+        return self.plans.get(record.key[:2]) if ours else None
+
+    def _is_current(self, record: Record) -> bool | None:
+        """None if only a witness can tell, or if the run is none of the plans'."""
+        row, plan = record.row, self._plan_of(record)
+        if plan is None:
+            return None
+        if "library" not in row:  # Its fingerprint is of format 1, and cannot be compared.
+            asked = plan.options["budget"], plan.written_settings
+            return None if (row["budget"], row["settings"]) == asked else False
+        inputs = row["fingerprint"] == plan.fingerprint and still_hold(row.get("inputs", ""))
+        return inputs and (row["library"] == plan.library or None)
+
+    def _is_outdated(self, record: Record) -> bool:
+        """Of an entry that has changed: whether nothing speaks for this run of it."""
+        return self._plan_of(record) is None or self._is_current(record) is False
+
+    def _doubtful(self, wanted: set[Job]) -> list[tuple[Record, Plan]]:
+        """Runs that will be made anyway come last, and so are taken as the witnesses."""
+        plans = {job.plan for job in wanted}
+        pairs = [(r, p) for r in self.older if (p := self._plan_of(r)) and p in plans]
+        doubtful = [(record, plan) for record, plan in pairs if not self._is_current(record)]
+        return sorted(doubtful, key=lambda pair: Job(pair[1], pair[0].key.seed) in wanted)
+
+    def _missing(self, jobs: list[Job]) -> list[Job]:
+        """A run that another suite or label has made is taken over."""
+        held = {
+            (each.key.fingerprint, each.key.seed): each for each in (*self.older, *self._ours())
+        }
+        missing = []
+        for job in jobs:
+            record = held.get((job.plan.fingerprint, job.seed))
+            own = record is not None and self._plan_of(record) is job.plan
+            if record is None or self.folder.is_damaged(record.key):
+                missing.append(job)
+            elif own:
+                continue
+            elif record.row.get("library") == job.plan.library and still_hold(
+                record.row.get("inputs", "")
+            ):
+                self.folder.put(record.standing_for(job.plan), like=record.key)
+            else:
+                missing.append(job)
+        return missing
+
+    def _run(self, jobs: list[Job], workers: Workers) -> list[Failure]:
+        failures = []
+        earlier = self._by_run()
+        for job, outcome in workers.carry_out(record_of, jobs):
+            before = earlier.get((job.plan.task.id, job.plan.label, job.seed))
+            failed = isinstance(outcome, Failure)
+            if before and (isinstance(outcome, Failure) or not outcome.agrees_with(before)):
+                self._distrust(
+                    before, f"run again, {job} {'failed' if failed else 'gave another result'}."
+                )
+                earlier = self._by_run()
+            elif before and before.row.get("library") != job.plan.library:
+                self._vouch_for(before, job.plan)
+                earlier = self._by_run()
+            if isinstance(outcome, Failure):
+                failures.append(outcome)
+            else:
+                self.folder.put(outcome)
+        return failures
+
+    def _by_run(self) -> dict[tuple[str, str, int], Record]:
+        return {each.key[:3]: each for each in self._ours()}
+
+    def _distrust(self, record: Record, reason: str) -> None:
+        """The whole entry, and its runs in other suites."""
+        fingerprints = {
+            each.key.fingerprint for each in self._ours() if _entry(each) == _entry(record)
+        }
+        self._set_aside(
+            [each for each in self.older if each.key.fingerprint in fingerprints], reason
+        )
+
+    def _vouch_for(self, witness: Record, plan: Plan) -> None:
+        """The runs that were made as the witness was now stand for this plan."""
+        made = witness.key.fingerprint, witness.row.get("library")
+        alike = {
+            each.key: each
+            for each in self._ours()
+            if self._plan_of(each) is plan
+            and (each.key.fingerprint, each.row.get("library")) == made
+        }
+        renewed = {key: each.standing_for(plan) for key, each in alike.items()}
+        for key, each in renewed.items():
+            self.folder.put(each, like=key)
+        if witness.key.fingerprint != plan.fingerprint:
+            self.folder.forget(lambda each: each.key in alike)
+            for key in alike:
+                self.folder.store.path(key).unlink(missing_ok=True)
+        self.older = [renewed.get(each.key, each) for each in self.older]
+
+    def _set_aside(self, stale: list[Record], reason: str) -> None:
+        if stale:
+            self.folder.set_aside(stale, reason)
+            gone = set(map(id, stale))
+            self.older = [each for each in self.older if id(each) not in gone]
 
 
-def _current(suite: Suite, jobs: Sequence[Job], files: list[Path]) -> list[Record]:
-    """The suite's runs among these files, each entry in its present definition or its latest."""
-    records = [each for each in map(load_record, files) if each and each.row["suite"] == suite.name]
-    code = {each.key.algorithm: each.code for each in records}
-    code |= {job.label: job.source.digest for job in jobs}
-    records = [each for each in records if each.code == code[each.key.algorithm]]
-    keys = [each.key for each in records] + [job.key for job in jobs]
-    terms = {key[:2]: key.fingerprint for key in keys}
-    return [each for each in records if each.key.fingerprint == terms[each.key[:2]]]
-
-
-def _board(suite: Suite, records: list[Record]) -> "Board":
-    from uqdbench.results.board import (  # pandas loads slowly: let the runs start first.
-        Board,
-        Rules,
-    )
-
-    return Board.of(Rules.of(suite), records)
+def _entry(record: Record) -> str:
+    """The label of a run's entry, which its tuned runs share."""
+    return record.row.get("tunes", record.row["algorithm"])

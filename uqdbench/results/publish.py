@@ -1,84 +1,74 @@
 """Keeping a published leaderboard up to date."""
 
-import shutil
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from uqdbench.core.files import write_text
-from uqdbench.core.folders import shipped
-from uqdbench.evaluation.runner import Result
+from uqdbench.execution.children import Failure
 from uqdbench.execution.jobs import Job, jobs_of
 from uqdbench.execution.workers import Workers
-from uqdbench.results.board import Board, Rules
-from uqdbench.results.records import Record, RunKey
-from uqdbench.results.store import Store, carry_out
+from uqdbench.results.behaviour import Behaviour
+from uqdbench.results.board import Board, Rules, published_folder
+from uqdbench.results.records import Record, RunKey, record_of
+from uqdbench.results.store import Store
+from uqdbench.results.stored_tables import stored_records
 from uqdbench.suites.suite import Suite
-from uqdbench.views.tables import LEGEND, as_markdown, tables_of
 
-BESIDE_PUBLISHED = "beside_published.csv"
-
-
-def published(suite: str, root: Path | None = None) -> Board | None:
-    """The leaderboard that ships with uqdbench for this suite, if there is one."""
-    root = shipped("leaderboards") if root is None else root
-    names = {path.parent.name for path in root.glob("*/runs.csv")}
-    return Board.read(root / suite) if suite in names else None
+#: Writes what people read of a board into its folder. It is told whether the numbers changed.
+Illustrate = Callable[[Suite, list[Job], Board, Path, bool], None]
 
 
-def update(
-    suite: Suite, root: Path, workers: Workers, *, progress: bool = True
-) -> tuple[Board, int]:
-    """Run what `root/<suite>` lacks or holds out of date. Returns the board and how many ran."""
-    folder, jobs = root / suite.name, jobs_of(suite)
-    before = published(suite.name, root)
-    good = {each.key: each for each in before.records() if each.intact} if before else {}
+def update(suite: Suite, root: Path, workers: Workers, illustrate: Illustrate) -> tuple[Board, int]:
+    """Run what the suite's board under `root` lacks or holds out of date.
+
+    Returns the board, and how many runs were made. One that another board holds is taken over.
+    """
+    folder, behaviour = published_folder(suite.name, root), Behaviour(root)
+    jobs, failures = behaviour.identify(jobs_of(suite), workers, thorough=True)
     # Finished runs wait outside the published folder, so that an interruption loses none.
-    pending = Store(root.parent / "results" / "unpublished" / suite.name)
-    waiting = pending.missing(job for job in jobs if job.key not in good)
-    failures = carry_out(waiting, workers, pending.put_scores, progress=progress)
+    pending = Store(root.parent / "results" / "unpublished")
+    others = [each for each in root.rglob("runs.csv") if each.parent != folder]
+    elsewhere = [record for each in others for record in _intact(each.parent)]
+    held = {
+        (each.key.fingerprint, each.key.seed): each
+        for each in (*elsewhere, *pending.records(), *_intact(folder))
+    }
 
-    board = Board.of(Rules.of(suite), _records(jobs, good, pending))
+    waiting = [job for job in jobs if (job.plan.fingerprint, job.seed) not in held]
+    for job, outcome in workers.carry_out(record_of, waiting):
+        if isinstance(outcome, Failure):
+            failures.append(outcome)
+        else:
+            pending.put(record := replace(outcome, arrays={}))
+            held[job.plan.fingerprint, job.seed] = record
+
+    found = ((job.plan, held.get((job.plan.fingerprint, job.seed))) for job in jobs)
+    records = [as_published(each.standing_for(plan)) for plan, each in found if each]
+    board = Board.of(Rules.of(suite), records)
     if not failures:
-        changed = before is None or before.texts() != board.texts()
-        _write_figures(suite, jobs, board, folder, again=changed)
-        write_text(folder / "README.md", page(suite, board))
-        board.write(folder)
-        shutil.rmtree(pending.folder, ignore_errors=True)
-    return replace(board, failures=tuple(failures)), len(waiting)
+        _write(suite, jobs, board, folder, illustrate)
+        behaviour.save(each.key.fingerprint for each in (*elsewhere, *records))
+        for job in jobs:
+            pending.path(RunKey.of(job)).unlink(missing_ok=True)
+    return replace(board, failures=tuple(sorted(failures, key=str))), len(waiting)
 
 
-def _records(jobs: list[Job], good: dict[RunKey, Record], pending: Store) -> list[Record]:
-    found = (good.get(job.key) or pending.get(job.key) for job in jobs)
-    return [record for record in found if record]
+def as_published(record: Record) -> Record:
+    """Without what identifies the text of its code, which behaviour.csv replaces."""
+    return record.stamped(library=None, inputs=None)
 
 
-def _write_figures(suite: Suite, jobs: list[Job], board: Board, folder: Path, again: bool) -> None:
-    """Only when the numbers changed, since another matplotlib would draw other bytes."""
-    from uqdbench.views.figures import plot_curves, save
-
-    if _has_curves(board) and (again or not (folder / "curves.png").exists()):
-        save(plot_curves(board), folder / "curves.png")
-    if suite.showcase and (again or not (folder / "showcase.png").exists()):
-
-        def replay(task: str, label: str, **options: bool) -> Result:
-            return next(job for job in jobs if job.key[:2] == (task, label)).result(**options)
-
-        save(suite.showcase(replay), folder / "showcase.png")
+def _intact(folder: Path) -> Iterator[Record]:
+    records = stored_records(folder) if (folder / "runs.csv").exists() else []
+    return (each for each in records if each.intact)
 
 
-def _has_curves(board: Board) -> bool:
-    return len(board.history) > len(board.runs)
-
-
-def page(suite: Suite, board: Board) -> str:
-    parts = [
-        f"# {as_markdown(suite.name)}",
-        as_markdown(suite.description),
-        f"`uqdbench leaderboard {suite.name}` writes this page from [runs.csv](runs.csv). {LEGEND}",
-        *(table.markdown() for table in tables_of(board)),
-    ]
-    if _has_curves(board):
-        parts.append("## Curves\n\n![Median and quartiles against evaluations](curves.png)")
-    if suite.showcase:
-        parts.append("## One run\n\n![A picture of one run](showcase.png)")
-    return "\n\n".join(parts) + "\n"
+def _write(
+    suite: Suite, jobs: list[Job], board: Board, folder: Path, illustrate: Illustrate
+) -> None:
+    texts, rows = board.texts(), folder / "runs.csv"
+    changed = not rows.exists() or rows.read_text("utf-8") != texts["runs.csv"]
+    illustrate(suite, jobs, board, folder, changed)
+    for name, text in texts.items():
+        write_text(folder / name, text)

@@ -1,60 +1,69 @@
-"""What is kept of one run, and its file. docs/results.md describes the format."""
+"""What is kept of one run. docs/results.md describes the format."""
 
+import contextlib
+import functools
 import hashlib
 import json
-import re
-import zipfile
+import math
+import platform
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError
-from uqdbench.core.files import replacing
+from uqdbench.core.settings import Settings
+from uqdbench.core.version import VERSION
 from uqdbench.evaluation.correction import Archive, Archives, corrected_archive
-from uqdbench.evaluation.scores import Scores
+from uqdbench.evaluation.runner import Result
+from uqdbench.evaluation.scores import SCORE_NAMES
+from uqdbench.execution.inputs import files_read
+from uqdbench.execution.jobs import Job, Plan
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.task import Task
 
-FORMAT = 1
+FORMAT = 2
 
-# Curves need neither every score nor every digit, and there are many rows of them.
-CURVES = ("illusory_qd_score", "corrected_qd_score", "corrected_coverage", "reproducibility_score")
+#: Curves need neither every score nor every digit, and there are many rows of them. New ones go
+#: last, so that the checksums of earlier formats hold.
+CURVES = (
+    *("illusory_qd_score", "corrected_qd_score", "corrected_coverage", "reproducibility_score"),
+    *("lookup_score", "lookup_gap"),
+)
 
 _BELIEVED = ("solutions", "fitness", "descriptors")
 _EXPECTED = ("expected_fitness", "expected_descriptors", "variance")
 
 
 class RunKey(NamedTuple):
-    """Two runs with one key are the same run."""
+    """Two rows with one key are of the same run."""
 
     task: str
     algorithm: str
     seed: int
     fingerprint: str
 
-    @property
-    def file_name(self) -> str:
-        unique = hashlib.sha256(repr(tuple(self)).encode()).hexdigest()[:12]
-        return f"{file_stem(self.task)}--{file_stem(self.algorithm)}--{self.seed}--{unique}.npz"
+    @classmethod
+    def of(cls, job: Job) -> "RunKey":
+        return cls(job.plan.task.id, job.plan.label, job.seed, job.plan.fingerprint)
 
-
-def file_stem(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9=-]+", "_", text).strip("_")[:80]
+    def __str__(self) -> str:
+        return f"{self.algorithm} on {self.task}, seed {self.seed}"
 
 
 @dataclass(frozen=True)
 class Record:
-    """A row of runs.csv, the scores at each checkpoint, and perhaps the elites."""
+    """A row of runs.csv without its empty cells, the curve, and perhaps the elites."""
 
     row: dict[str, Any]
     history: list[dict[str, Any]]
     arrays: Mapping[str, Floats] = field(default_factory=dict)
-    #: A digest of the algorithm's source alone, which is the same on every task.
-    code: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "row", _filled(self.row))
+        object.__setattr__(self, "history", [_filled(point) for point in self.history])
 
     @property
     def key(self) -> RunKey:
@@ -62,7 +71,24 @@ class Record:
 
     @property
     def intact(self) -> bool:
-        return bool(self.row.get("checksum") == checksum(self.row, self.history))
+        return bool(self.row.get("checksum") == _checksum(self.row, self.history))
+
+    def stamped(self, **changes: Any) -> "Record":
+        """With these cells changed or, by None, emptied, and a checksum to match."""
+        row = _filled(self.row | changes)
+        row.pop("checksum", None)
+        return replace(self, row=row | {"checksum": _checksum(row, self.history)})
+
+    def standing_for(self, plan: Plan) -> "Record":
+        """The same run under the plan's suite, label and identity."""
+        names = {"suite": plan.suite, "algorithm": plan.label, "tunes": plan.tunes}
+        return self.stamped(**names, fingerprint=plan.fingerprint, library=plan.library)
+
+    def agrees_with(self, other: "Record") -> bool:
+        """Whether two runs ended alike, in all the scores that both have."""
+        shared = {"evaluations", *SCORE_NAMES}.intersection(self.row, other.row)
+        # A best-known archive that gains in its last digits moves the gaps by as much.
+        return all(math.isclose(self.row[n], other.row[n], abs_tol=1e-5) for n in shared)
 
     def archives(self, task: Task) -> Archives:
         """The run's archives, without evaluating anything again."""
@@ -72,51 +98,86 @@ class Record:
         corrected = corrected_archive(task.spec.grid, task.clipped(believed[0]), truth)
         return Archives(task, illusory, corrected, truth, self.row["correction"])
 
-    def save(self, path: Path) -> None:
-        text = json.dumps({"row": self.row, "history": self.history, "code": self.code})
-        contents: dict[str, Any] = {"run": np.bytes_(text), **self.arrays}
-        with replacing(path) as file:
-            np.savez(file, **contents)
+
+def record_of(job: Job) -> Record:
+    """Make the run. A worker calls this."""
+    plan, result = job.plan, job.result()
+    row = {"task": plan.task.id, "algorithm": plan.label, "seed": job.seed}
+    row |= measured(plan, result)
+    row |= {
+        "headline": plan.task.headline,
+        "cells": plan.task.grid.size,
+        "suite": plan.suite,
+        "tunes": plan.tunes,
+        "budget": result.budget,
+        "source": plan.source.reference,
+        "settings": plan.written_settings,
+        "fingerprint": plan.fingerprint,
+        "library": plan.library,
+        "inputs": files_read([file for file, _ in plan.source.files]),
+        "version": VERSION,
+        "platform": platform_name(plan.requires),
+        "format": FORMAT,
+    }
+    believed = {name: getattr(result.archives.illusory, name) for name in _BELIEVED}
+    arrays = believed | dict(zip(_EXPECTED, result.archives.truth, strict=True))
+    return Record(row, curve_of(result), arrays).stamped()
 
 
-def curve_point(evaluations: int, scores: Scores) -> dict[str, Any]:
-    rounded = {name: float(f"{getattr(scores, name):.6g}") for name in CURVES}
-    return {"evaluations": evaluations, **rounded}
+def measured(plan: Plan, result: Result) -> dict[str, Any]:
+    """The cells of a row that say how the run went."""
+    row = {"evaluations": result.evaluations, **asdict(result.scores)}
+    row["scoring_evaluations"] = result.scoring_evaluations
+    if plan.task.solved_fitness is not None:
+        row["solved"] = int(result.evaluations_to_solve is not None)
+        row["evaluations_to_solve"] = result.evaluations_to_solve
+    return row | dict(Settings(plan.measure(result)) if plan.measure else {})
 
 
-def saved_arrays(archives: Archives) -> dict[str, Floats]:
-    believed = {name: getattr(archives.illusory, name) for name in _BELIEVED}
-    return believed | dict(zip(_EXPECTED, archives.truth, strict=True))
+def curve_of(result: Result) -> list[dict[str, Any]]:
+    return [
+        {"evaluations": spent} | curve_point(asdict(scores)) for spent, scores in result.checkpoints
+    ]
 
 
-def load_record(path: Path, *, arrays: bool = False) -> Record | None:
-    """The run in a file, or None if the file is damaged and the run must be made again."""
-    try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as saved:
-            content = json.loads(saved["run"].item())
-            names = set(saved.files) - {"run"} if arrays else ()
-            loaded = {name: saved[name] for name in names}
-            record = Record(content["row"], content["history"], loaded, content["code"])
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        return None
-    require_known_format(record.row.get("format"), path)
-    return record if record.intact else None
+def curve_point(scores: Mapping[str, Any]) -> dict[str, float]:
+    return {name: float(f"{scores[name]:.6g}") for name in CURVES if scores.get(name) is not None}
 
 
 def require_known_format(found: Any, path: Path) -> None:
-    if found != FORMAT:
+    if found not in range(1, FORMAT + 1):
+        later = isinstance(found, int | float) and found > FORMAT
         raise InputError(
-            f"{path} has format {found}, but this uqdbench reads format {FORMAT}. Upgrade uqdbench."
+            f"{path} has format {found}, but this uqdbench reads up to {FORMAT}. Upgrade uqdbench."
+            if later
+            else f"{path} is damaged: its format is {found!r}, where a number must stand."
         )
 
 
-def checksum(row: Mapping[str, Any], history: list[dict[str, Any]]) -> str:
+def _filled(cells: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: v for name, v in cells.items() if v is not None and v == v and v != ""}
+
+
+def _checksum(row: Mapping[str, Any], history: list[dict[str, Any]]) -> str:
     """Shows an edit to a run at once. It is no proof against forgery: replaying the run is."""
-    filled = {
-        name: value if isinstance(value, str) else float(value)
-        for name, value in row.items()
-        if name != "checksum" and value is not None and value == value
-    }
-    curve = [[float(point[name]) for name in ("evaluations", *CURVES)] for point in history]
-    text = json.dumps([filled, curve], sort_keys=True)
+
+    def plain(value: Any) -> Any:
+        return value if isinstance(value, str) else float(value)
+
+    cells = {name: plain(value) for name, value in row.items() if name != "checksum"}
+    curve = [[plain(p[name]) for name in ("evaluations", *CURVES) if name in p] for p in history]
+    text = json.dumps([cells, curve], sort_keys=True)
     return "c" + hashlib.sha256(text.encode()).hexdigest()[:11]
+
+
+@functools.cache
+def platform_name(requires: tuple[str, ...] = ()) -> str:
+    """What can change the last bits of a result."""
+    from llvmlite.binding import get_host_cpu_name
+
+    packages = []
+    for name in ("numpy", "numba", "scipy", *requires):
+        # Tables can be checked without an entry's package, and some go by another name in pip.
+        with contextlib.suppress(PackageNotFoundError):
+            packages.append(f"{name}-{version(name)}")
+    return " ".join([platform.system(), platform.machine(), get_host_cpu_name(), *packages])

@@ -1,55 +1,52 @@
 """A folder of finished runs, one file each, that several processes may fill at once."""
 
-import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from dataclasses import replace
+import hashlib
+import json
+import zipfile
+import zlib
 from pathlib import Path
+from typing import Any
 
-from tqdm import tqdm
+import numpy as np
 
-from uqdbench.execution.jobs import Job, require_packages
-from uqdbench.execution.workers import Failure, Workers
-from uqdbench.results.records import Record, RunKey, load_record
+from uqdbench.core.files import file_stem, replacing
+from uqdbench.results.records import Record, RunKey, require_known_format
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def files(self) -> list[Path]:
-        """Oldest first."""
-        return sorted(self.folder.glob("*.npz"), key=lambda f: (f.stat().st_mtime_ns, f.name))
+    def path(self, key: RunKey) -> Path:
+        unique = hashlib.sha256(repr(tuple(key)).encode()).hexdigest()[:12]
+        stems = file_stem(key.task), file_stem(key.algorithm)
+        return self.folder / f"{stems[0]}--{stems[1]}--{key.seed}--{unique}.npz"
+
+    def records(self) -> list[Record]:
+        """Of every file that holds a run, without the elites. The oldest come first."""
+        found = {file: _load(file, arrays=False) for file in self.folder.glob("*--*.npz")}
+        own = {f: each for f, each in found.items() if each and f == self.path(each.key)}
+        return [own[file] for file in sorted(own, key=lambda f: (f.stat().st_mtime_ns, f.name))]
 
     def get(self, key: RunKey, *, arrays: bool = False) -> Record | None:
-        path = self.folder / key.file_name
-        return load_record(path, arrays=arrays) if path.is_file() else None
+        """None if its file is missing or damaged."""
+        return _load(self.path(key), arrays)
 
     def put(self, record: Record) -> None:
-        record.save(self.folder / record.key.file_name)
-
-    def put_scores(self, record: Record) -> None:
-        self.put(replace(record, arrays={}))
-
-    def missing(self, jobs: Iterable[Job]) -> list[Job]:
-        return [job for job in jobs if self.get(job.key) is None]
+        text = json.dumps({"row": record.row, "history": record.history})
+        contents: dict[str, Any] = {"run": np.bytes_(text), **record.arrays}
+        with replacing(self.path(record.key)) as file:
+            np.savez(file, **contents)
 
 
-def carry_out(
-    jobs: Sequence[Job], workers: Workers, keep: Callable[[Record], None], *, progress: bool
-) -> list[Failure]:
-    """Run the jobs, handing each record to `keep` as it comes. One failure stops no other run."""
-    require_packages(jobs)
-    failures = []
-    # Off a terminal, as in a cluster's log, the bar is redrawn rarely.
-    interval = 0.1 if sys.stderr.isatty() else 10
-    with closing(workers.outcomes(jobs)) as outcomes:
-        hidden = not (progress and jobs)
-        for outcome in tqdm(
-            outcomes, total=len(jobs), unit="run", disable=hidden, mininterval=interval
-        ):
-            if isinstance(outcome, Failure):
-                failures.append(outcome)
-            else:
-                keep(outcome)
-    return sorted(failures, key=str)
+def _load(path: Path, arrays: bool) -> Record | None:
+    damage = (ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile, zlib.error)
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as saved:
+            content = json.loads(saved["run"].item())
+            loaded = {name: saved[name] for name in saved.files if arrays and name != "run"}
+            record = Record(content["row"], content["history"], loaded)
+    except (FileNotFoundError, *damage):
+        return None
+    require_known_format(record.row.get("format"), path)
+    return record if record.intact else None

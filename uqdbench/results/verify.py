@@ -12,12 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from uqdbench.execution.jobs import Job, jobs_of, platform_name
+from uqdbench.execution.children import Failure
+from uqdbench.execution.jobs import Job, jobs_of
 from uqdbench.execution.workers import Workers
-from uqdbench.results.board import Board, Rules
-from uqdbench.results.publish import page
-from uqdbench.results.records import Record, RunKey
-from uqdbench.results.store import carry_out
+from uqdbench.results.behaviour import Behaviour
+from uqdbench.results.board import Board, Rules, published_folder
+from uqdbench.results.publish import as_published
+from uqdbench.results.ranking import measure_names
+from uqdbench.results.records import Record, RunKey, platform_name, record_of
+from uqdbench.results.stored_tables import stored_records
 from uqdbench.suites.suite import Suite
 
 # On another platform a replay may be another draw. Two draws then lie within this many of the
@@ -40,24 +43,27 @@ def verify(
     suite: Suite,
     root: Path,
     workers: Workers,
+    page: Callable[[Suite, Board], str],
     replay: Callable[[Job], bool] = lambda job: True,
-    *,
-    progress: bool = True,
 ) -> Verdict:
-    """Check every row and table, and replay the runs that `replay` chooses."""
-    folder, jobs = root / suite.name, jobs_of(suite)
-    board = replace(Board.read(folder), rules=Rules.of(suite))
-    problems = list(_row_problems(board.records(), jobs))
-    stored = {each.key: each for each in board.records()}
+    """Check every row and table, and the `page`. Then replay the runs that `replay` chooses."""
+    folder = published_folder(suite.name, root)
+    records = stored_records(folder)
+    jobs, failures = Behaviour(root).identify(jobs_of(suite), workers)
+    problems = list(map(str, failures) if failures else _row_problems(records, jobs))
     if not problems:
-        problems += _table_problems(suite, board, folder, jobs)
+        board = Board.of(Rules.of(suite), records)
+        problems += _table_problems(
+            board, board.texts() | {"README.md": page(suite, board)}, folder, jobs
+        )
 
-    fresh: list[Record] = []
-    chosen = [job for job in jobs if job.key in stored and replay(job)]
-    failures = carry_out(
-        chosen, workers, lambda each: fresh.append(replace(each, arrays={})), progress=progress
-    )
-    problems += map(str, failures)
+    stored, fresh = {each.key: each for each in records}, []
+    chosen = [job for job in jobs if RunKey.of(job) in stored and replay(job)]
+    for _, outcome in workers.carry_out(record_of, chosen):
+        if isinstance(outcome, Failure):
+            problems.append(str(outcome))
+        else:
+            fresh.append(as_published(replace(outcome, arrays={})))
 
     replayed = sorted(fresh, key=lambda each: each.key)
     peers = defaultdict(list)
@@ -75,32 +81,29 @@ def verify(
         else:
             outcomes["exact"] += not difference
         if difference:
-            problems.append(f"{_name(new.key)} does not reproduce: {difference}")
+            problems.append(f"{new.key} does not reproduce: {difference}")
     return Verdict(problems, outcomes["exact"], outcomes["close"])
 
 
-def _name(key: RunKey) -> str:
-    return f"{key.algorithm} on {key.task}, seed {key.seed}"
-
-
 def _row_problems(records: list[Record], jobs: list[Job]) -> Iterator[str]:
-    wanted = {job.key[:3]: job.key for job in jobs}
+    wanted = {key[:3]: key for key in map(RunKey.of, jobs)}
     counts = Counter(each.key[:3] for each in records)
     for each in records:
         if not each.intact:
-            yield f"{_name(each.key)} was edited: its checksum does not match."
+            yield f"{each.key} was edited: its checksum does not match."
         elif each.key[:3] not in wanted:
-            yield f"{_name(each.key)} is not a run of this suite."
+            yield f"{each.key} is not a run of this suite."
         elif each.key != wanted[each.key[:3]]:
-            yield f"{_name(each.key)} is out of date: its algorithm or settings have changed."
+            yield f"{each.key} is out of date: its settings or behaviour have changed."
     for run, key in wanted.items():
         if counts[run] != 1:
-            yield f"{_name(key)} {'stands more than once' if counts[run] else 'is missing'}."
+            yield f"{key} {'stands more than once' if counts[run] else 'is missing'}."
 
 
-def _table_problems(suite: Suite, board: Board, folder: Path, jobs: list[Job]) -> Iterator[str]:
-    expected = board.texts() | {"README.md": page(suite, board)}
-    here = set(board.runs["platform"]) <= {platform_name(job.requires) for job in jobs}
+def _table_problems(
+    board: Board, expected: dict[str, str], folder: Path, jobs: list[Job]
+) -> Iterator[str]:
+    here = set(board.runs["platform"]) <= {platform_name(job.plan.requires) for job in jobs}
     for name in sorted(set(expected) - {"runs.csv", "history.csv"}):
         path = folder / name
         found = path.read_text(encoding="utf-8") if path.is_file() else ""
@@ -118,7 +121,7 @@ def _alike(name: str, found: str, expected: str) -> bool:
     try:
         left, right = (pd.read_csv(io.StringIO(text)) for text in (found, expected))
         pd.testing.assert_frame_equal(
-            *(t.drop(columns=["ci_low", "ci_high"], errors="ignore") for t in (left, right)),
+            *(t.drop(columns=t.filter(like="ci_").columns) for t in (left, right)),
             rtol=1e-12,
             atol=0,
         )
@@ -140,11 +143,10 @@ def _difference(old: Record, new: Record) -> str:
 
 
 def _beyond_spread(old: Record, new: Record, peers: list[Record], suite: Suite) -> str:
-    first = suite.ranking[0].column
-    column = new.row["headline"] if first == "headline" else first
-    before, now = old.row[column], new.row[column]
+    column = measure_names(Board.of(Rules.of(suite), [new]).runs, suite.ranking[0].column).item()
+    before, now = old.row.get(column, math.nan), new.row.get(column, math.nan)
     # Without the row in question, so that an edit cannot widen its own tolerance.
-    others = [p.row[column] for p in peers if p is not old and not pd.isna(p.row[column])]
+    others = [p.row[column] for p in peers if p is not old and column in p.row]
     spread = float(np.std(others, ddof=1)) if len({p.key.seed for p in peers}) > 1 else 0.0
     if _same(before, now) or math.isclose(before, now, abs_tol=_DEVIATIONS * spread):
         return ""

@@ -1,9 +1,11 @@
 """The suites on the redundant arm."""
 
-from dataclasses import replace
+import json
+from pathlib import Path
+from typing import Any
 
 import uqdbench
-from uqdbench.suites.suite import Entry, Suite
+from uqdbench.suites.suite import Criterion, Entry, Suite
 
 
 def _arms(*names: str) -> tuple[str, ...]:
@@ -28,29 +30,17 @@ UQD_2023 = Suite(
         Entry("map-elites-sampling"),
         Entry("map-elites-sampling-reproducibility", tasks=REPRODUCIBILITY_TASKS),
     ),
+    ranking=[Criterion("headline")],
     showcase=lambda replay: uqdbench.plot_archives(replay(DESCRIPTOR_TASKS[1], "map-elites")),
 )
 
-# A setting's value on each of the method's tasks, in their order. It departs from the authors'
-# default where that cut the optimality gap by a tenth or more, on seeds 100 and 101.
-_TUNED: dict[tuple[str, str], tuple[float, ...]] = {
-    ("map-elites-sampling", "samples"): (2, 2, 30, 30, 2, 30, 30, 30),
-    ("map-elites-low-spread", "samples"): (2, 2, 32, 32, 2, 32, 32, 32),
-    ("deep-grid-sampling", "samples"): (2, 2, 32, 8, 2, 8, 8, 8),
-    ("archive-sampling", "samples"): (1, 1, 32, 32, 1, 32, 2, 8),
-    ("archive-sampling-reproducibility", "samples"): (32, 8, 32),
-    ("adaptive-sampling", "samples"): (1, 1, 32, 32, 32, 1, 1, 1),
-    ("extract-map-elites", "samples"): (2, 2, 32, 32, 2, 8, 2, 2),
-    ("cma-me", "samples"): (1, 2, 32, 32, 2, 32, 8, 1),
-    ("cma-mae", "samples"): (1, 1, 32, 32, 2, 8, 8, 32),
-    ("aria", "learning_rate"): (0.001, 0.001, 0.001, 0.01, 0.01, 0.01, 0.001, 0.01),
-}
+#: Why `cvt-map-elites` is not ranked on a grid.
+REGRIDDED = "its cells are not the task's, and moving its elites to those would decide its rank"
 
 _PUBLISHED = (
     "random-search",
     "genetic-algorithm",
     "map-elites",
-    "cvt-map-elites",
     "map-elites-sampling",
     "map-elites-sampling-reproducibility",
     "map-elites-low-spread",
@@ -67,32 +57,42 @@ _PUBLISHED = (
 )
 
 
-def _default(name: str) -> Entry:
+# experiments/tune.py writes it, from other seeds than the board's.
+_TUNED = (
+    json.loads(_F.read_bytes())
+    if (_F := Path(__file__).with_name("arm_tuned.json")).exists()
+    else []
+)
+
+
+def _entry(name: str) -> Entry:
+    tuned: dict[int, dict[str, Any]] = {}
+    for row in (each for each in _TUNED if each["algorithm"] == name):
+        tuned.setdefault(row["budget"], {})[row["task"]] = row["settings"]
     return Entry(
         name,
         tasks=REPRODUCIBILITY_TASKS if name.endswith("reproducibility") else ARM_TASKS,
         seeds=range(5) if name.startswith("cma") else None,
+        tuned=tuned,
     )
 
 
 UQD = Suite(
     "uqd",
-    description=(
-        "Every baseline on the eight uncertain arms, at 7,680,000 evaluations each, measured "
-        "against the best-known archives."
-    ),
+    description="The baselines on the eight uncertain arms, against the best-known archives.",
     tasks=ARM_TASKS,
     seeds=range(10),
-    entries=(
-        Entry("steered-elites"),
-        *map(_default, _PUBLISHED),
-        *(
-            replace(_default(name), settings={key: value}, label=f"{name}-tuned", tasks=[task])
-            for (name, key), values in _TUNED.items()
-            for task, value in zip(_default(name).tasks or (), values, strict=True)
+    ladder=(76_800, 768_000),
+    entries=[Entry("steered-elites"), *map(_entry, _PUBLISHED)],
+    left_out={
+        "cvt-map-elites": REGRIDDED,
+        **dict.fromkeys(
+            ("novelty-local-competition", "novelty-search", "random-selection"),
+            "made for deception",
         ),
-    ),
-    showcase=lambda replay: uqdbench.plot_loss(replay(DESCRIPTOR_TASKS[0], "extract-map-elites")),
+        **dict.fromkeys(("neat-fitness", "neat-novelty", "neat-random"), "NEAT needs a network"),
+    },
+    showcase=lambda replay: uqdbench.plot_lookup(replay(DESCRIPTOR_TASKS[0], "extract-map-elites")),
 )
 
 _PLANAR = {"batch_size": 100, "initial_solutions": 1000}
@@ -106,10 +106,16 @@ PLANAR_ARM = Suite(
     entries=(
         Entry("map-elites", _GAUSSIAN, label="map-elites"),
         Entry("map-elites", _PLANAR, label="map-elites-iso-line"),
-        Entry("cvt-map-elites", _GAUSSIAN, label="cvt-map-elites"),
         Entry("genetic-algorithm"),
         Entry("random-search", {"batch_size": 100}, label="random-search"),
     ),
-    columns=("corrected_coverage", "corrected_mean_fitness", "corrected_max_fitness"),
+    ranking=[Criterion("headline")],
+    columns=(
+        "lookup_score",
+        "corrected_coverage",
+        "corrected_mean_fitness",
+        "corrected_max_fitness",
+    ),
+    left_out={"cvt-map-elites": REGRIDDED},
     showcase=lambda replay: uqdbench.plot_elites(replay("PlanarArm-v0", "map-elites-iso-line")),
 )

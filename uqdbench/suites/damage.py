@@ -3,8 +3,9 @@
 from typing import Any
 
 import uqdbench
+from uqdbench.suites.arm import REGRIDDED
 from uqdbench.suites.suite import Criterion, Entry, Replay, Suite
-from uqdbench.tasks.arm.damage import GOAL, damage_cases, recovery_columns
+from uqdbench.tasks.arm.damage import GOAL, TRIAL_COLUMNS, damage_cases, recovery_columns
 
 
 def _one_recovery(replay: Replay) -> Any:
@@ -23,7 +24,6 @@ DAMAGE = Suite(
     seeds=range(5),
     entries=(
         Entry("map-elites"),
-        Entry("cvt-map-elites"),
         Entry("genetic-algorithm"),
         Entry("random-search"),
     ),
@@ -32,6 +32,8 @@ DAMAGE = Suite(
         Criterion("displacement_success", average="mean"),
     ),
     measure=recovery_columns,
+    trials=TRIAL_COLUMNS,
     columns=("holds_working_elite", "corrected_coverage", "corrected_qd_score"),
+    left_out={"cvt-map-elites": REGRIDDED},
     showcase=_one_recovery,
 )

@@ -5,11 +5,12 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from uqdbench.core.errors import unknown_name
+from uqdbench.core.settings import parse_label
 from uqdbench.search.discovery import algorithms, baseline_names
 from uqdbench.suites.arm import PLANAR_ARM, UQD, UQD_2023
 from uqdbench.suites.damage import DAMAGE
 from uqdbench.suites.maze import MAZES, NOISY_MAZES
-from uqdbench.suites.suite import Entry, Suite
+from uqdbench.suites.suite import Criterion, Entry, Suite
 
 _DECLARED = (UQD, UQD_2023, PLANAR_ARM, MAZES, NOISY_MAZES, DAMAGE)
 
@@ -23,6 +24,7 @@ def _with_submissions(suite: Suite) -> Suite:
     It enters the suites that its class names in `suites`: by default the two on uncertain arms.
     """
     listed = {entry.algorithm for each in _DECLARED for entry in each.entries}
+    listed.update(*(each.left_out for each in _DECLARED))
     submitted = [
         Entry(name)
         for name in baseline_names()
@@ -39,3 +41,13 @@ def stock_suite(name: str) -> Suite:
     if name not in suites:
         raise unknown_name("suite", name, suites)
     return suites[name]
+
+
+def has_stock_terms(suite: Suite) -> bool:
+    """A user's suite may borrow a stock name, but then has no claim on its published rows."""
+    stock = suites.get(parse_label(suite.name)[0])
+    return stock is not None and _terms(suite) in map(_terms, stock.rungs())
+
+
+def _terms(suite: Suite) -> Suite:
+    return replace(suite, entries=(), ranking=[Criterion()])

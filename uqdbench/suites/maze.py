@@ -8,6 +8,7 @@ import uqdbench
 from uqdbench.suites.suite import Criterion, Entry, Suite
 
 MINI, MEDIUM, HARD, OPEN = (f"DeceptiveMaze-{n}-v0" for n in ("Mini", "Medium", "Hard", "Open"))
+NOISY_DYNAMICS = "DeceptiveMaze-Hard-NoisyDynamics-v0"
 
 _ON_MINI = {"sigma": 0.27 / math.tau, "wrap": True}
 _ON_ROBOTS = {"population": 250, "sigma": 0.015, "initial_radius": 1 / 12}
@@ -58,7 +59,7 @@ NOISY_MAZES = Suite(
     description="Mazes with noise in the start, the motors or the moves, scored by 512 samples.",
     tasks=(
         "DeceptiveMaze-Hard-NoisyStart-v0",
-        "DeceptiveMaze-Hard-NoisyDynamics-v0",
+        NOISY_DYNAMICS,
         "DeceptiveMaze-Mini-GaussPhenotype-v0",
     ),
     seeds=range(5),
@@ -69,19 +70,18 @@ NOISY_MAZES = Suite(
         Entry("deep-grid-sampling"),
         Entry("adaptive-sampling"),
         Entry("steered-elites"),
-        # The arm's generations would leave these budgets a handful of them.
-        Entry("archive-sampling", {"generation": 8192}, label="archive-sampling"),
-        Entry("extract-map-elites", {"generation": 2048}, label="extract-map-elites"),
+        Entry("archive-sampling"),
+        Entry("extract-map-elites"),
     ),
     checkpoints=1,
     columns=(
+        "illusory_qd_score",
+        "corrected_qd_score",
         "illusory_coverage",
         "corrected_coverage",
         "placement_accuracy",
         "reproducibility_score",
         "corrected_max_fitness",
     ),
-    showcase=lambda replay: uqdbench.plot_archives(
-        replay("DeceptiveMaze-Hard-NoisyDynamics-v0", "map-elites")
-    ),
+    showcase=lambda replay: uqdbench.plot_archives(replay(NOISY_DYNAMICS, "map-elites")),
 )

@@ -63,12 +63,19 @@ def panels(
     return figure, figure.subplots(rows, columns, squeeze=False)
 
 
-def save(figure: Figure, path: Path) -> None:
-    kind = path.suffix.lower().lstrip(".") or "png"
+def rendered(figure: Figure, kind: str = "png") -> bytes:
     if kind not in figure.canvas.get_supported_filetypes():
         raise unknown_name("kind of picture", kind, figure.canvas.get_supported_filetypes())
-    with styled(), replacing(path) as file:
-        figure.savefig(file, format=kind, dpi=110)
+    buffer = io.BytesIO()
+    with styled():
+        figure.savefig(buffer, format=kind, dpi=110)
+    return buffer.getvalue()
+
+
+def save(figure: Figure, path: Path) -> None:
+    content = rendered(figure, path.suffix.lower().lstrip(".") or "png")
+    with replacing(path) as file:
+        file.write(content)
 
 
 def archives_of(source: Result | Archives) -> Archives:

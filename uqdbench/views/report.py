@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import io
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +12,14 @@ from numpy.typing import ArrayLike
 
 from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError
-from uqdbench.core.files import write_text
 from uqdbench.core.grid import Grid
 from uqdbench.evaluation.correction import Archives
 from uqdbench.results.board import Board
-from uqdbench.results.publish import BESIDE_PUBLISHED, published
+from uqdbench.results.own_files import OwnFiles
 from uqdbench.tasks.task import Task
-from uqdbench.views.figures import plot_curves, styled
+from uqdbench.views.figures import plot_curves, rendered
 from uqdbench.views.gallery import PICTURED_PER_TASK, best_archives
-from uqdbench.views.tables import LEGEND, MARK_LEGEND, tables_of
+from uqdbench.views.tables import MARK_LEGEND, legend, tables_of
 
 CLOUD_SAMPLES = 32
 
@@ -30,15 +28,15 @@ _STEPS = 2000
 
 
 def write_report(folder: str | Path) -> Path:
+    """Write `index.html` into a results folder: one page, which needs no network."""
     folder = Path(folder)
     board = Board.read(folder)
     if board.runs.empty:
         raise InputError(f"{folder} holds no finished run.")
-    theirs = published(board.rules.name) if (folder / BESIDE_PUBLISHED).exists() else None
-    ranked, marked = (board.beside(theirs), set(board.runs["algorithm"])) if theirs else (board, ())
-    curves = io.BytesIO()
-    with styled():
-        plot_curves(ranked).savefig(curves, format="png", dpi=100)
+    files = OwnFiles(folder)
+    files.require_free(["index.html"])
+    ranked = board.among_published
+    marked = () if ranked is board else set(board.runs["algorithm"])
     views = [
         {"task": task, "algorithm": name, **_view(archives)}
         for task, named in best_archives(board, folder)
@@ -50,9 +48,9 @@ def write_report(folder: str | Path) -> Path:
     page = templates.get_template("report.html").render(
         rules=board.rules,
         tables=tables_of(ranked, marked),
-        legend=f"{LEGEND} {MARK_LEGEND}" if theirs else LEGEND,
+        legend=f"{legend(ranked)} {MARK_LEGEND}" if marked else legend(ranked),
         unpictured=sorted(set(board.runs["task"]) - {view["task"] for view in views}),
-        curves=base64.b64encode(curves.getvalue()).decode(),
+        curves=base64.b64encode(rendered(plot_curves(ranked))).decode(),
         pictured=PICTURED_PER_TASK,
         data={
             "views": views,
@@ -60,7 +58,7 @@ def write_report(folder: str | Path) -> Path:
             "palette": sns.color_palette("viridis", 64).as_hex(),
         },
     )
-    write_text(folder / "index.html", page)
+    files.write({"index.html": page.encode()})
     return folder / "index.html"
 
 

@@ -1,32 +1,36 @@
 """A board's tables as people read them: in a terminal, in Markdown and on a page."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 from tabulate import tabulate
 
 from uqdbench.results.board import Board
-from uqdbench.tasks.arm.damage import MAX_TRIALS
 
-LEGEND = (
-    "Values are medians over the seeds, unless a heading says mean. The interval is a 95% "
-    "bootstrap interval. ~ marks a row that the seeds cannot tell apart from the next."
+_LEGEND = (
+    "Values are medians over the seeds, unless a heading says mean. A gap is the share of the best "
+    "score that is missed, so lower is better. The interval is a 95% bootstrap interval. ~ marks a "
+    "row that the seeds cannot tell apart from the next."
 )
+_TUNED = "Ranks are at the default settings. Tuned gives the value and (rank) with tuned ones."
 
 MARK_LEGEND = "* marks your runs. The other rows are published."
 
 _HEADINGS = {
     "corrected_qd_score": "QD-score",
     "reproducibility_score": "reproducibility",
-    "optimality_gap": "gap",
+    "illusory_qd_score": "illusory QD-score",
+    "lookup_score": "look-up score",
+    "lookup_gap": "look-up gap",
+    "optimality_gap": "corrected gap",
     "corrected_coverage": "coverage",
     "corrected_mean_fitness": "mean fitness",
     "corrected_max_fitness": "best fitness",
     "placement_accuracy": "placement",
-    "mean_optimality_gap": "mean gap",
 }
 
 
@@ -35,37 +39,94 @@ class Table:
     title: str
     headings: list[str]
     rows: list[list[str]]
+    #: What a reader should know of the rows that are not there.
+    note: str = ""
 
     def text(self, style: str = "simple") -> str:
         align = ["left" if heading == "algorithm" else "right" for heading in self.headings]
-        return tabulate(self.rows, self.headings, style, disable_numparse=True, colalign=align)
+        # A terminal is narrow, so there each word of a heading gets a line.
+        headings = [
+            each.replace(" ", "\n") if style == "simple" else each for each in self.headings
+        ]
+        return tabulate(self.rows, headings, style, disable_numparse=True, colalign=align)
 
     def markdown(self) -> str:
         escaped = [[as_markdown(cell) for cell in row] for row in (self.headings, *self.rows)]
         body = Table(self.title, escaped[0], escaped[1:]).text("pipe")
-        return f"## {as_markdown(self.title)}\n\n{body}"
+        return f"## {as_markdown(self.title)}\n\n{body}\n\n{as_markdown(self.note)}".rstrip()
+
+
+def legend(board: Board) -> str:
+    return f"{_LEGEND} {_TUNED}" if "tunes" in board.runs else _LEGEND
 
 
 def tables_of(board: Board, marked: Collection[str] = ()) -> list[Table]:
-    """The overall table, if there is one, then a table for each task."""
+    """The overall table, if there are several tasks, then a table for each task."""
     tables = []
-    if len(board.rules.tasks) > 1 and len(board.overall):
-        rows = [
-            [str(rank), _name(algorithm, marked), *map(number, values)]
-            for algorithm, rank, *values in board.overall.itertuples(index=False)
-        ]
-        headings = ["rank", "algorithm", *map(heading, board.overall.columns[2:])]
-        tables.append(Table("Overall", headings, rows))
     for task, entrants in board.leaderboard.groupby("task", sort=False):
         tables.append(_task_table(str(task), entrants, board, marked))
-    if len(board.recoveries):
-        tables.append(_recovery_table(board.recoveries, marked))
+    if len(board.rules.tasks) > 1:
+        tables.insert(0, _overall_table(board, marked))
+    elif tables:
+        tables[0] = replace(tables[0], note=_left_out(board, {}))
+    if board.rules.trials and len(board.recoveries):
+        tables.append(_recovery_table(board.recoveries, board.rules.trials.max_trials, marked))
     return tables
 
 
-def _recovery_table(recoveries: pd.DataFrame, marked: Collection[str]) -> Table:
+def _overall_table(board: Board, marked: Collection[str]) -> Table:
+    table, tasks = board.overall, len(board.rules.tasks)
+    usual = board.leaderboard[board.leaderboard["tunes"].isna()]
+    counts = usual["algorithm"].value_counts().sort_index()
+    partial = {
+        name: f"it ran on {n} of the {tasks} tasks" for name, n in counts.items() if n < tasks
+    }
+    if table.empty:
+        return Table("Overall", [], [], f"No algorithm has run on all {tasks} tasks.")
+    beside = [name for name in table if name.startswith("mean_")]
+    beside = [name for name in beside if name != f"mean_{table['measure'].iloc[0]}"]
+    tuned = set(board.leaderboard["tunes"].dropna()) if "tuned_mean" in table else None
+    rows = [
+        [
+            str(row["rank"]),
+            _name(row["algorithm"], marked),
+            number(row["mean"]),
+            _interval(row),
+            *(
+                [_tuned(row["tuned_mean"], row["tuned_rank"]) * (row["algorithm"] in tuned)]
+                if tuned
+                else []
+            ),
+            *(number(row[name]) for name in beside),
+        ]
+        for row in table.to_dict("records")
+    ]
+    headings = ["rank", "algorithm", f"mean {heading(table['measure'].iloc[0])}", "interval"]
+    headings += ["tuned"] * bool(tuned) + [
+        f"mean {heading(n.removeprefix('mean_'))}" for n in beside
+    ]
+    return Table("Overall", headings, rows, _left_out(board, partial))
+
+
+def _left_out(board: Board, partial: dict[str, str]) -> str:
+    present, by_reason = set(board.runs["algorithm"]), defaultdict(list)
+    absent = {name: why for name, why in board.rules.left_out.items() if name not in present}
+    for name, reason in (partial | absent).items():
+        by_reason[reason].append(name)
+    return " ".join(f"Left out: {', '.join(names)} ({why})." for why, names in by_reason.items())
+
+
+def _interval(row: dict[str, Any]) -> str:
+    return "" if pd.isna(row["ci_low"]) else f"{number(row['ci_low'])} to {number(row['ci_high'])}"
+
+
+def _tuned(value: float, rank: int) -> str:
+    return f"{number(value)} ({rank})"
+
+
+def _recovery_table(recoveries: pd.DataFrame, most: int, marked: Collection[str]) -> Table:
     def trials(count: int) -> str:
-        return str(count) if count <= MAX_TRIALS else f"over {MAX_TRIALS}"
+        return str(count) if count <= most else f"over {most}"
 
     rows = [
         [
@@ -85,9 +146,18 @@ def _recovery_table(recoveries: pd.DataFrame, marked: Collection[str]) -> Table:
 def _task_table(task: str, entrants: pd.DataFrame, board: Board, marked: Collection[str]) -> Table:
     first, *others = board.rules.ranking
     measure = entrants["measure"].iloc[0]
+    headline = board.runs.loc[board.runs["task"] == task, "headline"].iloc[0]
     later = [each.column + "_mean" * (each.average == "mean") for each in others]
-    wanted = dict.fromkeys([*later, *board.rules.columns])
+    wanted = dict.fromkeys(
+        headline if c == "headline" else c for c in (*later, *board.rules.columns)
+    )
     shown = [c for c in wanted if c != measure and c in entrants and entrants[c].notna().any()]
+    records, names = entrants.to_dict("records"), set(entrants["algorithm"])
+    tuned = {
+        row["tunes"]: _tuned(row[first.average], row["rank"])
+        for row in records
+        if row["tunes"] in names
+    }
     rows = [
         [
             f"{row['rank']}{'~' if row['tied_with_next'] else ' '}",
@@ -95,23 +165,24 @@ def _task_table(task: str, entrants: pd.DataFrame, board: Board, marked: Collect
             str(row["seeds"]),
             f"{row['budget']:,}",
             number(row[first.average]),
-            ""
-            if pd.isna(row["ci_low"])
-            else f"{number(row['ci_low'])} to {number(row['ci_high'])}",
+            _interval(row),
+            *([tuned.get(row["algorithm"], "")] if tuned else []),
             *(number(row[column]) for column in shown),
         ]
-        for row in entrants.to_dict("records")
+        for row in records
+        if row["tunes"] not in names
     ]
     ranked_by = "mean " * (first.average == "mean") + heading(measure)
     headings = ["rank", "algorithm", "seeds", "budget", ranked_by, "interval"]
-    return Table(task, headings + [heading(column) for column in shown], rows)
+    return Table(task, headings + ["tuned"] * bool(tuned) + list(map(heading, shown)), rows)
 
 
 def as_text(board: Board, marked: Collection[str] = ()) -> str:
     tables = tables_of(board, marked)
     # In a terminal the last lines are the ones in sight.
     tables.sort(key=lambda table: table.title == "Overall")
-    return "\n\n".join([*(f"{table.title}\n{table.text()}" for table in tables), LEGEND])
+    texts = ("\n".join(filter(None, [each.title, each.text(), each.note])) for each in tables)
+    return "\n\n".join([*texts, legend(board)])
 
 
 def heading(column: str) -> str:

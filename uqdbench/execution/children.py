@@ -1,0 +1,128 @@
+"""Child processes that each do one job at a time.
+
+So a job that hangs or crashes can be told from the rest, and takes no other with it.
+"""
+
+import os
+import pickle
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import loky
+from loky.process_executor import TerminatedWorkerError
+
+from uqdbench.core.errors import InputError
+from uqdbench.execution import inputs
+from uqdbench.execution.digests import library_digest
+from uqdbench.execution.jobs import Job
+from uqdbench.search.discovery import resolve
+
+_THREAD_LIMITS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+@dataclass(frozen=True)
+class Failure:
+    run: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.run} failed: {self.cause}"
+
+
+class Parcel(NamedTuple):
+    """A job on its way to a child, which will call `work` on it."""
+
+    work: Callable[[Job], Any]
+    name: str
+    pickled_plan: bytes
+    seed: int
+    tenant: str
+    timeout: float | None
+
+
+class Children:
+    """Each is kept warm between jobs, until one comes with other code of the user's."""
+
+    def __init__(self, threads: int) -> None:
+        # A limit that the user has set holds, and OpenMP's stands for the BLAS libraries' too.
+        share = os.environ.get("OMP_NUM_THREADS", "")
+        share = str(min(int(share), threads) if share.isdigit() else threads)
+        self._environment = {name: os.environ.get(name, share) for name in _THREAD_LIMITS}
+        # loky would take the libraries that a run imports for a leak, and restart the child.
+        self._environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(4 * 2**30)
+        self._idle: list[tuple[str, loky.ProcessPoolExecutor]] = []
+        self._living: set[loky.ProcessPoolExecutor] = set()
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def attempt(self, parcel: Parcel) -> Any:
+        """What the work returns, or a `Failure`."""
+        child = self._lend(parcel.tenant)
+        try:
+            outcome = child.submit(_execute, parcel).result(parcel.timeout)
+        except TimeoutError:
+            cause = f"it ran past the timeout of {parcel.timeout:g} s."
+        except TerminatedWorkerError as error:
+            codes = str(error).partition("exit codes of the workers are ")[2].partition("\n")[0]
+            cause = f"its process died (exit code {codes.strip('{}') or 'unknown'})."
+        else:
+            with self._lock:
+                self._idle.append((parcel.tenant, child))
+            return outcome
+        child.shutdown(kill_workers=True)
+        return Failure(parcel.name, cause)
+
+    def _lend(self, tenant: str) -> loky.ProcessPoolExecutor:
+        with self._lock:
+            if self._stopped:
+                raise RuntimeError("The runs have been stopped.")
+            if self._idle:
+                self._idle.sort(key=lambda idle: idle[0] == tenant)
+                previous, child = self._idle.pop()
+                if previous == tenant:
+                    return child
+                child.shutdown(kill_workers=True)
+                self._living.discard(child)
+            setup = {"initializer": _prepare, "initargs": (os.getpid(),), "env": self._environment}
+            child = loky.ProcessPoolExecutor(1, **setup)
+            self._living.add(child)
+            ready = child.submit(os.getpid)
+        ready.result()  # So that starting up does not count against a job's timeout.
+        return child
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            for child in self._living:
+                child.shutdown(kill_workers=True)
+
+
+def _prepare(parent: int) -> None:
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent deals with Ctrl-C.
+    threading.Thread(target=follow_parent, daemon=True).start()
+    inputs.watch()
+
+
+def _execute(parcel: Parcel) -> Any:
+    try:
+        plan = pickle.loads(parcel.pickled_plan)
+        if library_digest(resolve(plan.source.load())) != plan.library:
+            raise InputError(
+                "its worker has another version of uqdbench or of the algorithm than this process. "
+                "Install the same one everywhere, and restart what was running when it changed."
+            )
+        return parcel.work(Job(plan, parcel.seed))
+    except InputError as error:
+        return Failure(parcel.name, str(error))
+    except BaseException:  # Including an algorithm's sys.exit().
+        return Failure(parcel.name, "\n" + traceback.format_exc().rstrip())

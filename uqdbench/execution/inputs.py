@@ -1,0 +1,86 @@
+"""The user's files that a worker reads, such as a configuration or a module imported late."""
+
+import functools
+import hashlib
+import importlib.util
+import json
+import os
+import re
+import sys
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from uqdbench.core.user_files import is_users
+
+# The system's files, caches, and the copies of files that travel with a run.
+_NOT_INPUT = re.compile(
+    r"^/(proc|sys|dev|etc|run|usr/(share|lib))/|\.cache|__pycache__|\.nb[ic]$|uqdbench-\w{8}/"
+)
+
+_read: dict[str, str] = {}
+_written: set[str] = set()
+_digesting: set[str] = set()
+
+
+def watch() -> None:
+    """From now on, note each file that Python opens in this process."""
+    sys.addaudithook(_note)
+
+
+def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "open" or not isinstance(arguments[0], str | bytes | os.PathLike):
+        return
+    path = os.path.realpath(os.fsdecode(arguments[0]))
+    if "__pycache__" in path and path.endswith(".pyc"):
+        path = _source_of(path)
+    if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        _written.add(path)
+    elif path not in _digesting and _could_be_input(path):
+        _digesting.add(path)
+        try:
+            _read[path] = _file_digest(Path(path))
+        finally:
+            _digesting.discard(path)
+
+
+def _source_of(bytecode: str) -> str:
+    try:
+        return importlib.util.source_from_cache(bytecode)
+    except ValueError:
+        return bytecode
+
+
+def _could_be_input(path: str) -> bool:
+    return not _NOT_INPUT.search(path) and is_users(path)
+
+
+def _file_digest(path: Path) -> str:
+    """Empty if it is no file that can be read."""
+    try:
+        return _digest_at(path, path.stat().st_ctime_ns) if path.is_file() else ""
+    except OSError:
+        return ""
+
+
+@functools.cache  # A simulator may open its model in every episode.
+def _digest_at(path: Path, changed: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def files_read(travelling: Collection[Path]) -> str:
+    """As JSON: the digest of each, by its path from the working folder. Empty if there is none."""
+    skipped = _written | set(map(str, travelling))
+    found = {
+        os.path.relpath(path): each for path, each in _read.items() if each and path not in skipped
+    }
+    return json.dumps(found, sort_keys=True) if found else ""
+
+
+def still_hold(inputs: str) -> bool | None:
+    """Whether those files are as they were. None if one cannot be seen from here."""
+    pairs = [(_file_digest(Path(path)), then) for path, then in json.loads(inputs or "{}").items()]
+    if any(now and now != then for now, then in pairs):
+        return False
+    return all(now for now, _ in pairs) or None

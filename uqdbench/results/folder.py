@@ -1,0 +1,132 @@
+"""A user's results folder, whose tables lose no row and keep no stale one."""
+
+import itertools
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from uqdbench.core.errors import InputError
+from uqdbench.core.files import unique_stem
+from uqdbench.results.board import Board, Rules, checked_records
+from uqdbench.results.migration import migrated
+from uqdbench.results.own_files import TABLES, OwnFiles
+from uqdbench.results.records import Record, RunKey
+from uqdbench.results.store import Store
+
+
+class Folder:
+    """A run is there while its own file or its row in the tables is. Processes may share one.
+
+    The tables are of one suite. Those of any other wait in earlier/ until it is run again.
+    """
+
+    def __init__(self, path: Path, rules: Rules) -> None:
+        self.path, self.rules = path, rules
+        self.files, self.store = OwnFiles(path), Store(path / "runs")
+        for each in (path, self.store.folder, path / "earlier", path / "figures"):
+            if each.exists() and not each.is_dir():
+                raise InputError(f"{each} is a file, where uqdbench needs a folder.")
+        self.files.require_free(TABLES)
+        with self.files.locked():
+            self._make_room()
+
+    def records(self) -> list[Record]:
+        """The runs of every suite."""
+        with self.files.locked():
+            found = [record for each in self._tables() for record in checked_records(each.folder)]
+            by_key = {(each.row["suite"], each.key): each for each in found}
+            for saved in self.store.records():
+                tabled = by_key.get((saved.row["suite"], saved.key))
+                if not (tabled and tabled.row["format"] == 1 == saved.row["format"]):
+                    by_key[saved.row["suite"], saved.key] = migrated(saved, self.store)
+        return list(by_key.values())
+
+    def is_damaged(self, key: RunKey) -> bool:
+        return self.store.path(key).exists() and self.store.get(key, arrays=True) is None
+
+    def put(self, record: Record, like: RunKey | None = None) -> None:
+        """Save a run. It takes its elites from the run `like`, if that has any."""
+        twin = like and self.store.get(like, arrays=True)
+        self.store.put(replace(record, arrays=twin.arrays) if twin else record)
+
+    def write_tables(self) -> Board:
+        with self.files.locked():
+            self._make_room()
+            ours = [each for each in self.records() if each.row["suite"] == self.rules.name]
+            board = Board.of(self.rules, ours)
+            _write(board, self.files)
+            if (waiting := self._earlier(self.rules.name)).folder.exists():
+                waiting.remove(TABLES)
+        return board
+
+    def set_aside(self, stale: Iterable[Record], reason: str) -> None:
+        """Move these runs into a results folder of their own, unless they have been made anew."""
+        checksums = {each.row["checksum"] for each in stale}
+        with self.files.locked():
+            leaving = [each for each in self.records() if each.row["checksum"] in checksums]
+            if not leaving:
+                return
+            places = (self._earlier(f"outdated-{n}") for n in itertools.count(1))
+            # A table holds one version of an entry, and each of its runs once.
+            versions = [
+                [*same] for _, same in itertools.groupby(sorted(leaving, key=_version), _version)
+            ]
+            while versions:
+                together = {same[0].key[:2]: same for same in versions}
+                versions = [same for same in versions if same is not together[same[0].key[:2]]]
+                aside = next(each for each in places if not each.folder.exists())
+                self._move([r for same in together.values() for r in same], aside)
+                names = ", ".join(sorted({label for _, label in together}))
+                count = sum(map(len, together.values()))
+                print(
+                    f"{count} runs of {names} have moved to {aside.folder}: {reason}",
+                    file=sys.stderr,
+                )
+            self.forget(lambda each: each.row["checksum"] in checksums)
+
+    def forget(self, leaves: Callable[[Record], bool]) -> None:
+        """Take rows out of all tables, once they are kept elsewhere."""
+        with self.files.locked():
+            for files in self._tables():
+                board = Board.read(files.folder)
+                staying = [each for each in board.records() if not leaves(each)]
+                if len(staying) < len(board.runs):
+                    _write(Board.of(board.rules, staying), files)
+
+    def _move(self, records: list[Record], aside: OwnFiles) -> None:
+        _write(Board.of(replace(self.rules, beside_published=False), records), aside)
+        self.files.move(set(self.files.names()).difference(TABLES), aside)  # They picture these.
+        store = Store(aside.folder / "runs")
+        store.folder.mkdir()
+        for each in records:
+            if self.store.path(each.key).exists():
+                self.store.path(each.key).replace(store.path(each.key))
+
+    def _make_room(self) -> None:
+        earlier = Rules.read(self.path).name if "suite.json" in self.files.names() else None
+        if earlier not in (None, self.rules.name):
+            aside = self._earlier(str(earlier))
+            self.files.move(self.files.names(), aside)
+            print(f"The tables of {earlier} have moved to {aside.folder}.", file=sys.stderr)
+
+    def _earlier(self, name: str) -> OwnFiles:
+        return OwnFiles(self.path / "earlier" / unique_stem(name))
+
+    def _tables(self) -> list[OwnFiles]:
+        """Where tables stand whose rows still count. This folder's own come last."""
+        waiting = [
+            each for each in sorted(self.path.glob("earlier/*/")) if not each.match("outdated-*")
+        ]
+        everywhere = [*map(OwnFiles, waiting), self.files]
+        return [each for each in everywhere if "runs.csv" in each.names()]
+
+
+def _version(record: Record) -> tuple[str, ...]:
+    return record.key.task, record.key.algorithm, record.key.fingerprint, record.row["suite"]
+
+
+def _write(board: Board, files: OwnFiles) -> None:
+    texts = board.texts()
+    files.write({name: text.encode() for name, text in texts.items()})
+    files.remove(set(TABLES).difference(texts))
