@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from uqdbench.core.checks import Count, Floats
 from uqdbench.core.cvt import CVT
@@ -10,9 +10,6 @@ from uqdbench.core.errors import InputError
 from uqdbench.core.estimates import sample_mean
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.search.algorithm import Algorithm, Elites
-
-if TYPE_CHECKING:
-    from uqdbench.evaluation.correction import Archives
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -56,7 +53,7 @@ def ribs_elites(archive: Any) -> Elites:
     return Elites(*archive.data(["solution", "objective", "measures"], return_type="tuple"))
 
 
-def ribs_archive(archives: "Archives", *, illusory: bool = False) -> Any:
+def ribs_archive(archives: Any, *, illusory: bool = False) -> Any:
     """The corrected archive, or the illusory one, as a pyribs archive with the task's cells."""
     spec, ours = archives.task.spec, archives.illusory if illusory else archives.corrected
     if ours is None:
