@@ -1,8 +1,10 @@
 """Adaptive-Sampling with drifting elites: Justesen, Risi and Mouret (2019), "MAP-Elites for noisy
-domains by adaptive sampling".
+domains by adaptive sampling". It follows the implementation in Flageat's
+Uncertain_Quality_Diversity, with a depth from the Deep-Grid code.
 
-Departure: the paper holds one contest at a time. Here many advance side by side, a sample a
-round. In one round a cell admits one child, and is sampled once however many lost there.
+Departures: the paper holds one contest at a time. Here many advance side by side, a sample a round,
+and each is judged against its cell as it stood before that round's admissions. Children come from
+Iso+LineDD.
 """
 
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import uqdbench
-from uqdbench import Count, Entries, Floats, Integers
+from uqdbench import Count, Entries, Floats, Integers, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
@@ -18,41 +20,50 @@ class AdaptiveSampling(uqdbench.DeepAlgorithm):
     """Samples a promising child until it is as well known as the entry it would replace."""
 
     depth: Count = 10
-    #: New children a round.
-    batch_size: Count = 512
+    #: Contests side by side. A new child takes the place of each that ends.
+    batch_size: Count = UpTo(1024)
+    #: Samples at a time.
     samples: Count = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.contenders = Entries.empty(self.problem.genes, self.problem.grid.dimensions)
-        self.defenders: Integers = np.empty(0, np.int64)
+        # A lost contest costs a sample of each entry in the cell.
+        self.scale_down(batch_size=self.problem.batch_size(self.samples * self.depth))
+        self.dimensions = self.problem.grid.dimensions
+        self.contenders = self.losers = Entries.empty(self.problem.genes, self.dimensions)
 
-    def ask(self) -> tuple[Floats, int]:
-        self.children = self.breed(self.batch_size)
-        groups = self.archive[self.defenders].solutions, self.contenders.solutions, self.children
-        return np.concatenate(groups), self.samples
+    def ask(self) -> tuple[Floats, Integers]:
+        grid = self.problem.grid
+        cells, losses = np.unique(grid.index(self.losers.descriptors), return_counts=True)
+        self.defended, self.homes = self.archive.places(cells), cells.repeat(self.depth)
+        self.batch = self.archive[self.defended] + self.contenders
+        if (vacant := self.batch_size - len(self.contenders) - len(self.losers)) > 0:
+            self.batch += Entries.unsampled(self.breed(vacant), self.dimensions)
+        self.counts = np.full(len(self.batch), self.samples)
+        self.counts[: len(self.defended)] *= losses.repeat(self.depth)
+        return self.batch.solutions, self.counts
 
     def tell(self, fitness: Floats, descriptors: Floats) -> None:
-        borders = np.cumsum([len(self.defenders), len(self.contenders)])
-        old, waiting, new = zip(
-            np.split(fitness, borders), np.split(descriptors, borders), strict=True
-        )
-        self.archive.update(self.defenders, *old, in_place=True)
-        self.contest(self.contenders.updated(*waiting) + Entries.of(self.children, *new))
+        batch = self.batch.updated(fitness, descriptors, self.counts)
+        # Entries whose mean has left their cell must contest their new one, like any child.
+        cells = self.problem.grid.index(batch.descriptors[: len(self.homes)])
+        stays = np.zeros(len(batch), bool)
+        stays[: len(cells)] = cells == self.homes
+        self.archive.remove(self.defended)
+        self.archive.add(batch[stays])
+        self.judge(self.losers + batch[~stays])
 
-    def contest(self, contenders: Entries) -> None:
+    def judge(self, contenders: Entries) -> None:
+        """The first are the last round's losers, whose cells have been sampled again since."""
         cells = self.problem.grid.index(contenders.descriptors)
         last = self.archive.place_at(cells, rank=self.depth - 1)
         full = last >= 0
         rivals = self.archive[last[full]]
-        losing, proven = np.zeros(len(cells), bool), ~full
-        losing[full] = contenders.fitness[full] <= rivals.fitness
+        ahead, proven = ~full, ~full
+        ahead[full] = contenders.fitness[full] > rivals.fitness
         proven[full] = contenders.samples[full] >= rivals.samples
+        judged_twice = np.arange(len(contenders)) < len(self.losers)
 
-        ready = np.flatnonzero(proven & ~losing)
-        admitted = ready[np.unique(cells[ready], return_index=True)[1]]
-        self.archive.add(contenders[admitted])
-        undecided = ~losing
-        undecided[admitted] = False
-        self.contenders = contenders[undecided]
-        self.defenders = self.archive.places(np.unique(cells[losing]))
+        self.archive.add(contenders[ahead & proven])
+        self.contenders = contenders[ahead & ~proven]
+        self.losers = contenders[~ahead & ~judged_twice]

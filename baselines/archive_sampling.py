@@ -1,53 +1,53 @@
 """Archive-Sampling: Flageat and Cully (2023), "Uncertain Quality-Diversity: Evaluation
 methodology and new methods for Quality-Diversity in Uncertain Domains".
 
-Departures: a generation takes two rounds, the entries and then the children, which keeps the same
-best entries as one joint addition. Children always get an eighth of a generation, so that an
-archive too large for the generation does not end the search.
+Departures: only entries are sampled again, where the authors' code also pays for empty slots.
+Children always get a third of a generation, where that code refuses an archive too large for the
+generation. Estimates use all of an entry's samples, not its latest 500. The size of a generation is
+ours, and Iso+LineDD has the sigmas of `map-elites`, twice that code's defaults.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 import uqdbench
-from uqdbench import Count, Entries, Floats, Integers
+from uqdbench import Count, Entries, Floats, Integers, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
 class ArchiveSampling(uqdbench.DeepAlgorithm):
     """Gives every entry one more sample each generation, and children the rest."""
 
+    kept_for_children: ClassVar[float] = 1 / 3
+
     depth: Count = 2
     #: Evaluations a generation.
-    generation: Count = 32_768
+    generation: Count = UpTo(32_768)
     samples: Count = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.children: Floats | None = None
-        self.questioned: Integers = np.empty(0, np.int64)
+        # Twice the usual generation, since the entries take so much of it.
+        self.scale_down(generation=2 * self.samples * self.problem.batch_size(self.samples))
 
     def entries_to_question(self) -> Integers:
         return self.archive.places()
 
-    def samples_per_child(self) -> int:
+    def samples_per_child(self, entries: Entries, evaluations: int) -> int:
         return self.samples
 
-    def ask(self) -> tuple[Floats, int]:
-        if self.children is None:
-            self.questioned = self.entries_to_question()
-            self.child_samples = self.samples_per_child()
-            rest = max(self.generation - len(self.questioned), self.generation // 8)
-            self.children = self.breed(rest // self.child_samples)
-        if len(self.questioned):
-            return self.archive[self.questioned].solutions, 1
-        return self.children, self.child_samples
+    def ask(self) -> tuple[Floats, Integers]:
+        self.questioned = self.entries_to_question()
+        entries = self.archive[self.questioned]
+        rest = max(self.generation - len(entries), int(self.kept_for_children * self.generation))
+        samples = self.samples_per_child(entries, rest)
+        children = Entries.unsampled(self.breed(rest // samples), entries.dimensions)
+        self.batch = entries + children
+        self.counts = np.repeat([1, samples], [len(entries), len(children)])
+        return self.batch.solutions, self.counts
 
     def tell(self, fitness: Floats, descriptors: Floats) -> None:
-        if len(self.questioned):
-            self.archive.update(self.questioned, fitness, descriptors)
-            self.questioned = self.questioned[:0]
-        elif self.children is not None:
-            self.archive.add(Entries.of(self.children, fitness, descriptors))
-            self.children = None
+        self.archive.remove(self.questioned)
+        self.archive.add(self.batch.updated(fitness, descriptors, self.counts))

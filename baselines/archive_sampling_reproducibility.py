@@ -1,7 +1,8 @@
 """Archive-Sampling that optimises reproducibility: the method of Flageat and Cully (2023) with
-the objective of Grillotti, Flageat, Lim and Cully (2023).
+the objective of Flageat, Grillotti and Cully (2023). It is AS-Reprod in their code.
 
-It departs from them only as `archive-sampling` does.
+It departs as `archive-sampling` does. Also, an entry ranks by the spread of all its samples, where
+the authors' code averages the spreads of separate groups of samples.
 """
 
 from dataclasses import dataclass

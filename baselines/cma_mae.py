@@ -1,7 +1,8 @@
 """CMA-MAE: Fontaine and Nikolaidis (2023), "Covariance Matrix Adaptation MAP-Annealing". It runs
 in pyribs.
 
-It departs from the paper as `cma-me` does. The thresholds start at the task's lowest fitness.
+The learning rate and the rules are those of pyribs' examples, and the thresholds start at the
+task's lowest fitness. It departs as `cma-me` does.
 """
 
 from dataclasses import dataclass

@@ -1,24 +1,27 @@
 """CMA-ME: Fontaine, Togelius, Nikolaidis and Hoover (2020), "Covariance Matrix Adaptation for the
 Rapid Illumination of Behavior Space". It runs in pyribs, with improvement emitters.
 
-Departures: a generation has 4,096 evaluations, as for the other baselines, and so the populations
-are larger than the paper's. Emitters start at uniform solutions, and the task clips their genes.
+The ranking, selection and restart rules and the 15 emitters are those of pyribs' examples.
+Departures: the emitters share a generation of 4,096 evaluations, so their populations are larger
+than the 36 there. They start at uniform solutions with a sigma of ours, and the task clips genes.
 """
 
 from dataclasses import dataclass
 from typing import Any
 
 import uqdbench
-from uqdbench import Count, NonNegative
+from uqdbench import Count, NonNegative, UpTo
+
+USUAL_POPULATION, SMALLEST_POPULATION = 36, 8
 
 
 @dataclass(kw_only=True, eq=False)
 class CmaMe(uqdbench.RibsAlgorithm):
     """Several CMA-ES searches, each rewarded for new cells and for improving the archive."""
 
-    emitters: Count = 16
+    emitters: Count = UpTo(15)
     #: Evaluations a generation, over all emitters.
-    generation: Count = 4096
+    generation: Count = UpTo(4096)
     sigma: NonNegative = 0.1
 
     def make_scheduler(self) -> Any:
@@ -31,7 +34,9 @@ class CmaMe(uqdbench.RibsAlgorithm):
     def make_emitters(self, archive: Any, rules: dict[str, Any]) -> list[Any]:
         from ribs.emitters import EvolutionStrategyEmitter
 
-        population = max(self.generation // (self.emitters * self.samples), 8)
+        self.scale_down(generation=self.samples * self.problem.batch_size(self.samples))
+        self.scale_down(emitters=self.generation // (self.samples * USUAL_POPULATION))
+        population = max(self.generation // (self.emitters * self.samples), SMALLEST_POPULATION)
         return [
             EvolutionStrategyEmitter(
                 archive,

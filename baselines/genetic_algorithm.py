@@ -1,7 +1,7 @@
 """A generational genetic algorithm, the control of Mouret and Clune (2015).
 
 It selects by binary tournaments, keeps one elite and has no crossover. It offers all that it
-evaluates to an archive which it never reads.
+evaluates to an archive which it never reads. The operators and their settings are ours.
 """
 
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 import uqdbench
-from uqdbench import Count, Floats, NonNegative
+from uqdbench import Count, Floats, NonNegative, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
 class GeneticAlgorithm(uqdbench.Algorithm):
     """Selects by fitness alone, and reports the best solution that it met in each cell."""
 
-    population: Count = 100
+    population: Count = UpTo(100)
     samples: Count = 1
     sigma: NonNegative = 0.1
     #: For genes that are headings: wrap around instead of clipping.
@@ -26,6 +26,7 @@ class GeneticAlgorithm(uqdbench.Algorithm):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.scale_down(population=self.problem.batch_size(self.samples))
         self.archive = uqdbench.GridArchive(self.problem.grid, self.problem.genes)
         uniform = uqdbench.uniform_solutions(self.population, self.problem.genes, self.rng)
         self.members = 0.5 + self.initial_radius * (2 * uniform - 1)

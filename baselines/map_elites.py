@@ -1,20 +1,21 @@
 """MAP-Elites: Mouret and Clune (2015), "Illuminating search spaces by mapping elites".
 
-Children come from Iso+LineDD (Vassiliades and Mouret 2018). With `line_sigma=0` that is the
-paper's Gaussian mutation.
+Departures: children come in batches, and from Iso+LineDD (Vassiliades and Mouret 2018). With
+`line_sigma=0` that is Gaussian mutation. The batch of 128 and both sigmas are those of the
+benchmark of Flageat, Grillotti and Cully (2023).
 """
 
 from dataclasses import dataclass
 
 import uqdbench
-from uqdbench import Count, Floats, NonNegative
+from uqdbench import Count, Floats, NonNegative, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
 class MapElites(uqdbench.Algorithm):
     """Keeps the fittest solution seen in each cell, and trusts every sample."""
 
-    batch_size: Count = 128
+    batch_size: Count = UpTo(128)
     samples: Count = 1
     iso_sigma: NonNegative = 0.01
     line_sigma: NonNegative = 0.1
@@ -23,6 +24,8 @@ class MapElites(uqdbench.Algorithm):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.scale_down(samples=self.problem.most_samples)
+        self.scale_down(batch_size=self.problem.batch_size(self.samples))
         self.archive = uqdbench.GridArchive(self.problem.grid, self.problem.genes)
         self.born = 0
 

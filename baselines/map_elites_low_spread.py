@@ -1,16 +1,16 @@
 """MAP-Elites Low-Spread: Macé and others (2023), "The Quality-Diversity Transformer: Generating
 Behavior-Conditioned Trajectories with Decision Transformers".
 
-Departure: the paper names only an elite's cell. The descriptor reported here is the mean of the
-samples that fell into it.
+The rule is that of MELS in QDax. Departures: the descriptor reported is the mean of the samples in
+the elite's cell, not the cell's centre. Of cells hit equally often the first hit counts, not the
+lowest numbered. Children that share a cell meet it in turn, where QDax keeps any one that beats the
+elite. The size of a generation is ours.
 """
 
 from dataclasses import dataclass
 
-import numpy as np
-
 import uqdbench
-from uqdbench import Count, Entries, Floats
+from uqdbench import Count, Entries, Floats, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
@@ -18,13 +18,15 @@ class MapElitesLowSpread(uqdbench.DeepAlgorithm):
     """Admits a child to its most frequent cell only if it is fitter and no more scattered."""
 
     #: Evaluations a generation.
-    generation: Count = 4096
-    samples: Count = 32
+    generation: Count = UpTo(4096)
+    samples: Count = UpTo(32)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.fitness_in = np.full(self.problem.grid.size, -np.inf)
-        self.scatter_in = np.full(self.problem.grid.size, np.inf)
+        self.scale_down(samples=self.problem.most_samples)
+        self.scale_down(generation=self.samples * self.problem.batch_size(self.samples))
+        #: The fitness and the scatter of each filled cell's elite.
+        self.to_beat: dict[int, tuple[float, float]] = {}
 
     def ask(self) -> tuple[Floats, int]:
         self.children = self.breed(self.generation // self.samples)
@@ -36,17 +38,12 @@ class MapElitesLowSpread(uqdbench.DeepAlgorithm):
         scatter = uqdbench.mean_pairwise_distance(descriptors)
         cells = self.problem.grid.index(mode)
 
-        # Children that share a cell meet it one after another.
-        waiting = np.arange(len(cells))
-        while len(waiting):
-            at = cells[waiting]
-            better = (mean[waiting] > self.fitness_in[at]) & (
-                scatter[waiting] <= self.scatter_in[at]
-            )
-            waiting = waiting[better]
-            won, first = np.unique(cells[waiting], return_index=True)
-            winners, waiting = waiting[first], np.delete(waiting, first)
-            self.fitness_in[won], self.scatter_in[won] = mean[winners], scatter[winners]
-            self.archive.add(
-                Entries.of(self.children[winners], mean[winners, None], mode[winners, None])
-            )
+        winners = []
+        for child, (cell, fit, wide) in enumerate(
+            zip(cells.tolist(), mean.tolist(), scatter.tolist(), strict=True)
+        ):
+            elite = self.to_beat.get(cell)
+            if elite is None or (fit > elite[0] and wide <= elite[1]):
+                self.to_beat[cell] = fit, wide
+                winners.append(child)
+        self.archive.add(Entries.of(self.children, mean[:, None], mode[:, None])[winners])

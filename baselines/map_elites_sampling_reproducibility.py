@@ -1,6 +1,8 @@
-"""MAP-Elites that optimises reproducibility: Grillotti, Flageat, Lim and Cully (2023),
-"Don't Bet on Luck Alone: Enhancing Behavioral Reproducibility of Quality-Diversity Solutions in
-Uncertain Domains".
+"""MAP-Elites that optimises reproducibility, as in Flageat, Grillotti and Cully (2023),
+"Benchmark tasks for Quality-Diversity applied to Uncertain domains".
+
+From 384,000 evaluations on, the defaults are that paper's. Departure: it reports each elite's mean
+fitness, where the authors' code stores the negated spread in its place.
 """
 
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 import uqdbench
-from uqdbench import Count, Floats
+from uqdbench import Count, Floats, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
@@ -19,11 +19,12 @@ class NeatFitness(uqdbench.Algorithm):
 
     check_task: ClassVar[str] = "DeceptiveMaze-Hard-v0"
 
-    population: Count = 250
-    births: Count = 32
+    population: Count = UpTo(250)
+    births: Count = UpTo(32)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.scale_down(population=self.problem.budget // 10, births=self.problem.budget // 80)
         self.neat = uqdbench.NeatPopulation(self.population, self.problem.genes)
         self.archive = uqdbench.GridArchive(self.problem.grid, self.problem.genes)
 

@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 
 import uqdbench
-from uqdbench import Count, Entries, Floats
+from uqdbench import Count, Entries, Floats, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
 class RandomSearch(uqdbench.Algorithm):
     """Offers uniform solutions to an archive that it never reads."""
 
-    batch_size: Count = 4096
+    batch_size: Count = UpTo(4096)
     samples: Count = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.scale_down(batch_size=self.problem.batch_size(self.samples))
         self.archive = uqdbench.DeepArchive(self.problem.grid, self.problem.genes, depth=1)
 
     def ask(self) -> tuple[Floats, int]:

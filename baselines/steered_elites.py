@@ -14,27 +14,29 @@ from scipy.special import ndtr
 from uqdbench.baselines.extract_map_elites import ExtractMapElites
 
 import uqdbench
-from uqdbench import Count, Entries, Floats, NonNegative
+from uqdbench import Count, Entries, Floats, Integers, NonNegative, UpTo
 
 UNSTEERED_ROUNDS = 3
 MAX_DIMENSIONS = 16  # Steering inverts a matrix of this size for each child.
+MAX_CANDIDATES = 1_000_000  # Of more cells, each round considers a random part.
 
 
 @dataclass(kw_only=True, eq=False)
-class SteeredElites(ExtractMapElites):
+class SteeredElites(uqdbench.Algorithm):
     """Learns a model of the task from its samples, and steers children into cells by it."""
 
     rounds: Count = 24
     features: Count = 64
     #: Adam steps on the model's frequencies, each round.
-    training_steps: int = 400
+    training_steps: int = UpTo(400)
     #: It gives up a model that, after a third of the rounds, leaves this share unexplained.
     max_unexplained: NonNegative = 0.5
 
     def __post_init__(self) -> None:
         super().__post_init__()
         budget, genes, grid = self.problem.budget, self.problem.genes, self.problem.grid
-        self.generation: int = min(self.generation, max(budget // 120, 8))
+        self.scale_down(training_steps=budget // 100)
+        self.fallback = ExtractMapElites(self.problem, self.rng)
         self.batch_samples = int(np.clip(budget // (self.rounds * grid.size), 2, 32))
         self.batch_size = max(budget // (self.rounds * self.batch_samples), 1)
         self.modelling, self.round = grid.dimensions <= MAX_DIMENSIONS, 0
@@ -44,18 +46,18 @@ class SteeredElites(ExtractMapElites):
             self.solutions = np.empty((0, genes))
             self.observed = self.noise = np.empty((0, 1 + grid.dimensions))
 
-    def ask(self) -> tuple[Floats, int]:
+    def ask(self) -> tuple[Floats, int | Integers]:
         if not self.modelling:
-            return super().ask()
+            return self.fallback.ask()
         steering = self.round >= UNSTEERED_ROUNDS
-        self.batch = self.steered() if steering else self.breed(self.batch_size)
+        self.batch = self.steered() if steering else self.fallback.breed(self.batch_size)
         return self.batch, self.batch_samples
 
     def tell(self, fitness: Floats, descriptors: Floats) -> None:
         if not self.modelling:
-            super().tell(fitness, descriptors)
+            self.fallback.tell(fitness, descriptors)
             return
-        self.archive.add(Entries.of(self.batch, fitness, descriptors))  # For the fallback.
+        self.fallback.archive.add(Entries.of(self.batch, fitness, descriptors))
         observed, noise = self.observe(fitness, descriptors)
         self.solutions = np.vstack([self.solutions, self.batch])
         self.observed = np.vstack([self.observed, observed])
@@ -129,7 +131,7 @@ class SteeredElites(ExtractMapElites):
     def need(self, empty: NDArray[np.bool_], distances: Floats) -> Floats:
         """High where the elite may lie outside its cell, and in empty cells near an elite."""
         need = np.empty(len(empty))
-        need[self.cells[self.chosen]] = 1.1 - self.chance[self.chosen]
+        need[~empty] = 1.1 - self.chance[self.chosen]
         need[empty] = np.maximum(distances, 1) ** -2.0
         return need
 
@@ -138,12 +140,16 @@ class SteeredElites(ExtractMapElites):
         grid, count, rng = self.problem.grid, self.batch_size, self.rng
         width = grid.cell_widths
         elites = KDTree(self.believed[self.chosen, 1:] / width, balanced_tree=False)
-        empty = np.ones(grid.size, bool)
-        empty[self.cells[self.chosen]] = False
-        need = self.need(empty, elites.query(grid.centres[empty] / width)[0])
-        targets = rng.choice(grid.size, count, p=need / need.sum())
+        filled = self.cells[self.chosen]
+        if grid.size <= MAX_CANDIDATES:
+            cells = np.arange(grid.size)
+        else:
+            cells = np.union1d(filled, rng.integers(grid.size, size=4 * count))
+        empty = ~np.isin(cells, filled)
+        need = self.need(empty, elites.query(grid.centres_of(cells[empty]) / width)[0])
+        targets = rng.choice(len(cells), count, p=need / need.sum())
 
-        centres = grid.centres_of(targets)
+        centres = grid.centres_of(cells[targets])
         stray = np.exp(rng.uniform(-1.5, 2, (count, 1))) * rng.standard_normal(centres.shape)
         parents = self.chosen[elites.query(centres / width + stray)[1]]
         children = uqdbench.gaussian_mutation(self.solutions[parents], rng, sigma=0.003)
@@ -155,7 +161,7 @@ class SteeredElites(ExtractMapElites):
 
     def elites(self) -> uqdbench.Elites:
         if not self.modelling or self.round < UNSTEERED_ROUNDS:
-            return super().elites()
+            return self.fallback.elites()
         merit, places = self.believed[self.chosen, 0], self.believed[self.chosen, 1:]
         fitness = merit if self.flat_fitness is None else np.full(len(merit), self.flat_fitness)
         return uqdbench.Elites(self.solutions[self.chosen], fitness, places)

@@ -25,12 +25,13 @@ from uqdbench.recovery.adaptation import (
     try_at_random,
     try_best_first,
 )
-from uqdbench.search.algorithm import Algorithm, Elites, Problem
+from uqdbench.search.algorithm import Algorithm, Elites, Problem, UpTo
 from uqdbench.search.clouds import mean_pairwise_distance, modal_descriptor
 from uqdbench.search.deep_algorithm import DeepAlgorithm
 from uqdbench.search.deep_archive import DeepArchive
 from uqdbench.search.discovery import algorithms
 from uqdbench.search.entries import Entries
+from uqdbench.search.evolution_strategies import EvolutionStrategies
 from uqdbench.search.fourier_model import FourierModel
 from uqdbench.search.gaussian_process import GaussianProcess
 from uqdbench.search.grid_archive import GridArchive
@@ -105,6 +106,7 @@ __all__ = [
     "Entries",
     "Entry",
     "Environment",
+    "EvolutionStrategies",
     "Floats",
     "FourierModel",
     "Fraction",
@@ -126,6 +128,7 @@ __all__ = [
     "Task",
     "TaskSpec",
     "Uncertainty",
+    "UpTo",
     "algorithms",
     "best_known",
     "check",

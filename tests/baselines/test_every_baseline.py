@@ -23,7 +23,8 @@ def test_holds_to_the_interface(name):
     assert [str(each) for each in uqdbench.check(name, noisy) if not each] == []
 
 
-@pytest.mark.parametrize("name", NAMES)
+# ARIA claims each cell that it aimed at, within reach or not.
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "aria"])
 def test_without_noise_nothing_is_illusory(name):
     scores = uqdbench.run(name, small_task(name), seed=0, checkpoints=1).scores
     assert scores.corrected_qd_score == scores.illusory_qd_score > 0

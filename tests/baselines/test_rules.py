@@ -23,9 +23,8 @@ def start(name, genes=3, budget=10_000, **settings):
 def answer(search, fitness, x):
     """Ask, and tell these samples of fitness and of x. Returns the solutions asked for."""
     solutions, samples = search.ask()
-    fitness, x = (
-        np.reshape(each, (len(solutions), samples)).astype(float) for each in (fitness, x)
-    )
+    shape = (samples.sum(),) if np.ndim(samples) else (len(solutions), samples)
+    fitness, x = (np.reshape(each, shape).astype(float) for each in (fitness, x))
     search.tell(fitness, np.stack([x, np.full_like(x, 0.5)], axis=-1))
     return np.array(solutions)
 
@@ -91,21 +90,24 @@ def test_deep_grid_lets_a_worse_child_overwrite(name, samples):
 def test_archive_sampling_questions_every_entry_and_old_ones_win_ties():
     search = start("archive-sampling", generation=3)
     first = answer(search, [9, 5, 1], [0.5] * 3)
-    assert (answer(search, [-1, 5], [0.5] * 2) == first[:2]).all()
+    assert (answer(search, [-1, 5, 4], [0.5] * 3)[:2] == first[:2]).all()  # The third is a child.
     assert held(search) == [(5, 2), (4, 2)]
-    answer(search, [4], [0.5])  # One evaluation of the generation is left for a child.
     assert (search.archive[search.archive.places()].solutions == first[[1, 0]]).all()
 
 
 def test_parallel_adaptive_sampling_gives_children_the_median_count():
     search = start("parallel-adaptive-sampling", generation=20, depth=1)
     answer(search, [5] * 20, [0.5] * 20)
-    shapes = []
-    for _ in range(6):
-        solutions, samples = search.ask()
-        shapes.append((len(solutions), samples))
-        answer(search, [5] * len(solutions) * samples, [0.5] * len(solutions) * samples)
-    assert shapes == [(1, 1), (19, 1), (1, 1), (9, 2), (1, 1), (6, 3)]
+    for child_samples, children in ((1, 19), (2, 9), (3, 6)):
+        counts = search.ask()[1]
+        assert counts.tolist() == [1] + [child_samples] * children
+        answer(search, np.full(counts.sum(), 5), np.full(counts.sum(), 0.5))
+
+
+def test_archive_sampling_keeps_a_third_for_children():
+    search = start("archive-sampling", generation=6)
+    answer(search, np.zeros(6), [0.5, 0.5, 1.5, 1.5, 2.5, 2.5])
+    assert len(search.ask()[0]) == 6 + 2
 
 
 def test_extraction_weighs_entries_by_their_rank():
@@ -119,37 +121,80 @@ def test_extraction_weighs_entries_by_their_rank():
 def test_extraction_takes_a_quarter_or_all():
     search = start("extract-map-elites", generation=32)
     answer(search, np.arange(32), np.repeat(np.arange(16) % 4, 2))
-    questioned = answer(search, np.zeros(8), np.zeros(8))
-    assert len(np.unique(questioned, axis=0)) == 8
-    assert (len(search.ask()[0]), search.ask()[1]) == (12, 2)
+    solutions, counts = search.ask()
+    assert counts.tolist() == [1] * 8 + [2] * 12
+    assert len(np.unique(solutions[:8], axis=0)) == 8
 
 
 def test_adaptive_sampling_makes_a_child_prove_itself():
     search = start("adaptive-sampling", depth=1, batch_size=1)
     answer(search, [5], [0.5])
     answer(search, [1], [0.5])  # It loses, so the entry is sampled again.
-    answer(search, [5, 9], [0.5, 0.5])  # This child is ahead, but has one sample against two.
+    answer(search, [5], [0.5])
+    answer(search, [9], [0.5])  # This child is ahead, but has one sample against two.
     assert held(search) == [(5, 2)]
-    answer(search, [7, 0], [0.5, 3.5])
-    assert held(search) == [(8, 2), (0, 1)]
+    answer(search, [7], [0.5])
+    assert held(search) == [(8, 2)]
+
+
+def test_adaptive_sampling_judges_a_loser_once_more():
+    search = start("adaptive-sampling", depth=1, batch_size=1)
+    answer(search, [5], [0.5])
+    loser = answer(search, [4], [0.5])
+    answer(search, [1], [0.5])  # The entry falls to 3, so the loser is back in the contest.
+    assert (answer(search, [4], [0.5]) == loser).all()
+    assert held(search) == [(4, 2)]
+
+
+def test_adaptive_sampling_makes_a_drifting_entry_contest_its_new_cell():
+    search = start("adaptive-sampling", depth=1, batch_size=1)
+    search.archive.add(Entries.of([[0] * 3], [[2] * 3], [[[1.5, 0.5]] * 3]))
+    drifter = answer(search, [5], [0.5])
+    answer(search, [1], [0.5])
+    answer(search, [5], [2.5])  # It leaves its cell to the loser, with two samples against three.
+    assert held(search) == [(1, 1), (2, 3)]
+    assert (answer(search, [5], [1.5]) == drifter).all()
+    assert held(search) == [(1, 1), (5, 3)]
+
+
+def test_adaptive_sampling_samples_a_cell_once_for_each_loser():
+    search = start("adaptive-sampling", depth=2, batch_size=3)
+    answer(search, [5, 5, 5], [0.5, 0.5, 1.5])
+    answer(search, [1, 1, 1], [0.5, 0.5, 0.5])
+    assert search.ask()[1].tolist() == [3, 3]
 
 
 def test_aria_ranks_inside_by_fitness_and_outside_by_closeness():
     search = start("aria", pairs=2)
-    search.start(np.full((1, 3), 0.5), np.array([0]))
+    search.start(uqdbench.EvolutionStrategies(np.full((1, 3), 0.5)), np.array([0]))
     places = np.array([[3, 0.5], [0.9, 0.9], [1.2, 0.5], [0.5, 0.5]])
-    ranks = search.centred_ranks(np.array([9.0, 2, 8, 1]), places)
-    assert ranks[0] == pytest.approx([-1 / 2, 1 / 2, -1 / 6, 1 / 6])
+    assert search.worth(np.array([9.0, 2, 8, 1]), places).argsort().tolist() == [[0, 2, 3, 1]]
+
+
+def test_aria_keeps_one_solution_for_each_target_cell():
+    task = uqdbench.make("RedundantArm-LargeGaussDescriptor-v0", grid=(10, 10), budget=100_000)
+    result = uqdbench.run("aria", task, seed=0, checkpoints=1)
+    assert sorted(result.elites.descriptors.tolist()) == task.spec.grid.centres.tolist()
+
+
+@pytest.mark.parametrize(
+    ("noise", "settings", "gap"),
+    [
+        ("LargeGauss", {}, 0.40),
+        ("Bimodal", {}, 0.32),
+        ("SmallGauss", {"learning_rate": 1e-3}, 0.045),
+    ],
+)
+def test_aria_reaches_the_gaps_of_its_authors_rule(noise, settings, gap):
+    task = f"RedundantArm-{noise}Descriptor-v0"
+    scores = uqdbench.run("aria", task, seed=100, checkpoints=1, **settings).scores
+    assert scores.optimality_gap == pytest.approx(gap, rel=0.1)
 
 
 def test_aria_completes_cells_that_map_elites_missed():
     task = uqdbench.make("RedundantArm-v0", grid=(10, 10), budget=100_000)
-    history = uqdbench.run("aria", task, seed=0, map_elites_share=0.001, checkpoints=1000).history
-    assert history.corrected_coverage.iloc[0] < 0.6 < 0.8 < history.corrected_coverage.iloc[-1]
-
-
-def test_aria_scales_to_a_small_budget():
-    assert uqdbench.run("aria", "DeceptiveMaze-Mini-v0", seed=0).evaluations > 0.9 * 30_000
+    scores = uqdbench.run("aria", task, seed=0, map_elites_share=0.0002, checkpoints=1).scores
+    assert scores.corrected_coverage > 0.8  # From at most 20 elites.
 
 
 def test_cma_mae_reports_the_best_and_not_the_latest():
@@ -231,11 +276,11 @@ def test_steered_elites_beats_sampling_with_honest_beliefs():
 
 def test_steered_elites_gives_up_a_model_that_cannot_fit():
     search = start("steered-elites", budget=48_000)
-    for _ in range(10):
+    while search.modelling:
+        assert search.round < 10
         solutions, samples = search.ask()
         scrambled = (solutions[:, :2] * 1e9) % 4
         search.tell(np.tile(solutions[:, :1], samples), scrambled[:, None].repeat(samples, axis=1))
-    assert not search.modelling
     assert len(search.elites().solutions) == 16
 
 

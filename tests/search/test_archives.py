@@ -136,11 +136,40 @@ def test_proportional_parents(fitness, odds, rng):
 
 
 @pytest.mark.parametrize(
-    ("places", "cause"), [([1], "holds no entry"), ([-1], "from 0"), ([0, 0], "once")]
+    ("places", "cause"), [([1], "holds no entry"), ([-9], "from 0"), ([0, 0], "once")]
 )
 def test_bad_places_are_refused(places, cause):
     archive = DeepArchive(LINE, 1, depth=2)
     archive.add(entries((5, 1, 0)))
+    places = archive.places() + places
     with pytest.raises(InputError, match=cause):
         archive.update(places, np.zeros((len(places), 1)), np.zeros((len(places), 1, 1)))
     assert names(archive) == [5]
+
+
+@given(st.lists(offers, max_size=6), st.integers(1, 9), st.randoms())
+def test_removing_and_adding_in_turn_agrees_with_sorted_lists(batches, depth, random):
+    archive, held, name = DeepArchive(LINE, 1, depth), [], 0
+    for batch in batches:
+        rows = [(name := name + 1, fitness, cell) for fitness, cell in batch]
+        archive.add(entries(*rows))
+        ranked = sorted(held + rows, key=lambda row: -row[1])
+        held = [row for cell in range(4) for row in [r for r in ranked if r[2] == cell][:depth]]
+        assert names(archive) == [row[0] for row in held]
+        leaves = np.array([random.random() < 0.4 for _ in held], bool)
+        archive.remove(archive.places()[leaves])
+        held = [row for row, gone in zip(held, leaves, strict=True) if not gone]
+
+
+def test_random_eviction_keeps_a_cell_in_order(rng):
+    archive = DeepArchive(LINE, 1, depth=50)
+    fitness = rng.random(2000)
+    archive.add(entries(*((value, value, 0) for value in fitness)), evict_at_random=rng)
+    assert names(archive) == sorted(names(archive), reverse=True)
+    assert len(set(names(archive))) == 50
+    assert fitness[-1] in names(archive)
+
+
+def test_an_entry_without_samples_is_refused():
+    with pytest.raises(InputError, match="needs a sample"):
+        DeepArchive(LINE, 1, depth=1).add(Entries.unsampled([[0.5]], dimensions=1))

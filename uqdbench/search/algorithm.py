@@ -1,17 +1,27 @@
 """The interface between an algorithm and the benchmark."""
 
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
 
-from uqdbench.core.checks import Floats, check_fields
+from uqdbench.core.checks import Floats, Integers, check_fields
 from uqdbench.core.grid import Cells
 
 METHODS = ("ask", "tell", "elites")
+
+_GENERATIONS, _SOLUTIONS = 100, 250
+
+
+class UpTo(int):
+    """A default that `Algorithm.scale_down` may lower: `batch_size: Count = UpTo(128)`."""
+
+    def __repr__(self) -> str:
+        return f"up to {int(self)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +37,19 @@ class Problem:
     @property
     def genes(self) -> int:
         return self.solution_space.shape[0]
+
+    @property
+    def most_samples(self) -> int:
+        """The most samples of each solution that leave room for 250 solutions, but at least 2."""
+        return max(self.budget // _SOLUTIONS, 2)
+
+    def batch_size(self, samples: int = 1) -> int:
+        """The most solutions in a generation that leave room for 100 generations.
+
+        Under 10,000 solutions in all, there are as many generations as solutions in each.
+        """
+        solutions = self.budget // samples
+        return max(solutions // _GENERATIONS, math.isqrt(solutions), 1)
 
 
 class Elites(NamedTuple):
@@ -59,15 +82,25 @@ class Algorithm(ABC):
     rng: np.random.Generator
 
     def __post_init__(self) -> None:
+        names = (field.name for field in fields(self))
+        self._scalable = {name for name in names if isinstance(getattr(self, name), UpTo)}
         check_fields(self)
 
+    def scale_down(self, **limits: int) -> None:
+        """Lower `UpTo` defaults to these limits, but not below 1. The user's own values stay."""
+        for name in self._scalable.intersection(limits):
+            setattr(self, name, max(min(getattr(self, name), limits[name]), 1))
+
     @abstractmethod
-    def ask(self) -> tuple[Floats, int]:
-        """Solutions (n, genes) to evaluate, and how many samples each should get."""
+    def ask(self) -> tuple[Floats, int | Integers]:
+        """Solutions (n, genes) to evaluate, and their samples: one count for all, or one each."""
 
     @abstractmethod
     def tell(self, fitness: Floats, descriptors: Floats) -> None:
-        """Take the raw samples, (n, samples) and (n, samples, d), in the order asked for."""
+        """Take the raw samples, in the order asked for.
+
+        They are (n, samples) and (n, samples, d), or after a count each, (total,) and (total, d).
+        """
 
     @abstractmethod
     def elites(self) -> tuple[Floats, Floats, Floats]:

@@ -1,5 +1,9 @@
-"""Measures of the cloud of descriptors that one solution's samples make."""
+"""Measures of the cloud of descriptors that one solution's samples make.
 
+With `counts`, the descriptors are flat, (total, d), as `tell` gets them.
+"""
+
+import functools
 import math
 
 import numpy as np
@@ -8,20 +12,28 @@ from numpy.typing import ArrayLike
 from uqdbench.core.checks import Floats, Integers, as_floats
 from uqdbench.core.compiled import kernel
 from uqdbench.core.errors import InputError
+from uqdbench.core.estimates import by_count
 from uqdbench.core.grid import Cells
 
 
-def mean_pairwise_distance(descriptors: ArrayLike) -> Floats:
+def mean_pairwise_distance(descriptors: ArrayLike, counts: ArrayLike | None = None) -> Floats:
     """The mean distance between two of a solution's samples: (n, samples, d) to (n,)."""
+    if counts is not None:
+        return by_count(mean_pairwise_distance, "descriptors", descriptors, counts)
     clouds = as_floats("descriptors", descriptors, (None, None, None))
     return _mean_pairwise_distance(np.ascontiguousarray(clouds.transpose(1, 2, 0)))
 
 
-def modal_descriptor(grid: Cells, descriptors: ArrayLike) -> Floats:
+def modal_descriptor(
+    grid: Cells, descriptors: ArrayLike, counts: ArrayLike | None = None
+) -> Floats:
     """The mean of those samples that lie in the cell most often hit: (n, samples, d) to (n, d).
 
     Of cells hit equally often, the one hit first counts.
     """
+    if counts is not None:
+        mode = functools.partial(modal_descriptor, grid)
+        return by_count(mode, "descriptors", descriptors, counts)
     clouds = as_floats("descriptors", descriptors, (None, None, grid.dimensions))
     if not clouds.shape[1]:
         raise InputError("descriptors must hold at least one sample of each solution.")

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from uqdbench.core.checks import Floats, as_floats
+from uqdbench.core.checks import Floats, Integers, as_count, as_floats
 from uqdbench.core.compiled import kernel
 from uqdbench.core.errors import InputError
-from uqdbench.core.estimates import sample_mean
+from uqdbench.core.estimates import sample_edges, sample_mean
 
 # A row holds the sample count, the mean fitness, the mean descriptor, the descriptor's summed
 # squared deviations, and the genes.
@@ -31,17 +31,35 @@ class Entries:
         return cls(np.empty((0, _MEANS + 2 * dimensions + genes)), dimensions)
 
     @classmethod
-    def of(cls, solutions: ArrayLike, fitness: ArrayLike, descriptors: ArrayLike) -> "Entries":
-        """From solutions (n, genes) and their samples, (n, samples) and (n, samples, d)."""
+    def unsampled(cls, solutions: ArrayLike, dimensions: int) -> "Entries":
+        """Solutions (n, genes) that await their first samples."""
         solutions = as_floats("solutions", solutions, (None, None))
-        fitness, descriptors = _as_samples(fitness, descriptors, len(solutions), None)
-        rows = _unsampled(solutions, _MEANS + 2 * descriptors.shape[2])
-        return cls(_absorb(rows, fitness, descriptors), descriptors.shape[2])
+        estimates = _MEANS + 2 * as_count("dimensions", dimensions, minimum=0)
+        return cls(_unsampled(solutions, estimates), dimensions)
 
-    def updated(self, fitness: ArrayLike, descriptors: ArrayLike) -> "Entries":
+    @classmethod
+    def of(
+        cls,
+        solutions: ArrayLike,
+        fitness: ArrayLike,
+        descriptors: ArrayLike,
+        counts: ArrayLike | None = None,
+    ) -> "Entries":
+        """From solutions (n, genes) and their samples, (n, samples) and (n, samples, d).
+
+        With one count for each solution, the samples are flat: (total,) and (total, d).
+        """
+        solutions = as_floats("solutions", solutions, (None, None))
+        fitness, descriptors, edges = _flat(fitness, descriptors, counts, len(solutions), None)
+        rows = _unsampled(solutions, _MEANS + 2 * descriptors.shape[1])
+        return cls(_absorb(rows, fitness, descriptors, edges), descriptors.shape[1])
+
+    def updated(
+        self, fitness: ArrayLike, descriptors: ArrayLike, counts: ArrayLike | None = None
+    ) -> "Entries":
         """The same solutions, with further samples taken into their estimates."""
-        fitness, descriptors = _as_samples(fitness, descriptors, len(self), self.dimensions)
-        return Entries(_absorb(self.rows.copy(), fitness, descriptors), self.dimensions)
+        samples = _flat(fitness, descriptors, counts, len(self), self.dimensions)
+        return Entries(_absorb(self.rows.copy(), *samples), self.dimensions)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -77,13 +95,26 @@ class Entries:
         return self.rows[:, _MEANS + 2 * self.dimensions :]
 
 
-def _as_samples(
-    fitness: ArrayLike, descriptors: ArrayLike, count: int, dimensions: int | None
-) -> tuple[Floats, Floats]:
-    fitness = as_floats("fitness", fitness, (count, None))
-    if count and not fitness.shape[1]:
+def _flat(
+    fitness: ArrayLike,
+    descriptors: ArrayLike,
+    counts: Any,
+    solutions: int,
+    dimensions: int | None,
+) -> tuple[Floats, Floats, Integers]:
+    """The samples in one run, and the edges between those of one solution and the next."""
+    if counts is not None and np.ndim(counts):
+        fitness = as_floats("fitness", fitness, (None,))
+        edges = sample_edges("fitness", fitness, counts)
+        if len(counts) != solutions:
+            raise InputError(f"There are {solutions:,} solutions, but {len(counts):,} counts.")
+        return fitness, as_floats("descriptors", descriptors, (len(fitness), dimensions)), edges
+    fitness = as_floats("fitness", fitness, (solutions, counts))
+    if solutions and not fitness.shape[1]:
         raise InputError("fitness must hold at least one sample of each solution.")
-    return fitness, as_floats("descriptors", descriptors, (*fitness.shape, dimensions))
+    descriptors = as_floats("descriptors", descriptors, (*fitness.shape, dimensions))
+    edges = np.arange(0, fitness.size + 1, fitness.shape[1] or 1)
+    return fitness.ravel(), descriptors.reshape(fitness.size, descriptors.shape[2]), edges
 
 
 @kernel
@@ -97,17 +128,17 @@ def _unsampled(solutions: Floats, estimates: int) -> Floats:
 
 
 @kernel
-def _absorb(rows: Floats, fitness: Floats, descriptors: Floats) -> Floats:
+def _absorb(rows: Floats, fitness: Floats, descriptors: Floats, edges: Integers) -> Floats:
     """Welford's update, in place. Equal samples leave a mean exact and the spread at 0."""
-    count, samples, dimensions = descriptors.shape
-    for sample in range(samples):
-        for i in range(count):
+    dimensions = descriptors.shape[1]
+    for i in range(len(rows)):
+        # Unsigned indices skip numba's wrap-around.
+        for sample in range(np.uint64(edges[i]), np.uint64(edges[i + 1])):
             rows[i, 0] += 1.0
             weight = 1.0 / rows[i, 0]
-            rows[i, 1] += (fitness[i, sample] - rows[i, 1]) * weight
+            rows[i, 1] += (fitness[sample] - rows[i, 1]) * weight
             for axis in range(dimensions):
-                value = descriptors[i, sample, axis]
-                before = value - rows[i, _MEANS + axis]
+                before = descriptors[sample, axis] - rows[i, _MEANS + axis]
                 rows[i, _MEANS + axis] += before * weight
                 rows[i, _MEANS + dimensions + axis] += before * before * (1.0 - weight)
     return rows

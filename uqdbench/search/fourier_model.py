@@ -14,6 +14,7 @@ Singles = NDArray[np.float32]
 
 _MINIBATCH = 256
 _MOST_SOLVED = 100_000  # The latest rows; more would not change 64 coefficients.
+_PIECE = 1024  # Rows whose features fit in the processor's cache.
 _RIDGE = 1e-6
 
 
@@ -27,6 +28,10 @@ def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def _pieces(count: int) -> list[slice]:
+    return [slice(start, start + _PIECE) for start in range(0, count, _PIECE)]
 
 
 class FourierModel:
@@ -61,14 +66,19 @@ class FourierModel:
             self._descend(
                 inputs, standard, as_count("steps", steps, 0), as_non_negative("rate", rate)
             )
-            features = np.sin(inputs[-_MOST_SOLVED:] @ self._waves).astype(np.float64)
-            gram = features.T @ features + _RIDGE * len(features) * np.eye(features.shape[1])
-            solved = np.linalg.solve(gram, features.T @ standard[-_MOST_SOLVED:])
+            inputs, standard = inputs[-_MOST_SOLVED:], standard[-_MOST_SOLVED:]
+            gram = _RIDGE * len(inputs) * np.eye(len(self._trained))
+            products = np.zeros(self._trained.shape)
+            for piece in _pieces(len(inputs)):
+                features = np.sin(inputs[piece] @ self._waves).astype(np.float64)
+                gram += features.T @ features
+                products += features.T @ standard[piece]
+            solved = np.linalg.solve(gram, products)
         self._amplitudes, self._offsets = (solved * scales).astype(np.float32), offsets
 
     def _descend(self, inputs: Singles, targets: Singles, steps: int, rate: float) -> None:
         # Outputs that cannot be predicted get less weight, so as not to take the features over.
-        probes = self._rng.integers(len(inputs), size=8000)
+        probes = self._rng.integers(len(inputs), size=min(len(inputs), 8000))
         errors = np.sin(inputs[probes] @ self._waves) @ self._trained - targets[probes]
         weights = (
             1 / np.sqrt((errors**2).mean(axis=0) + 1e-6)
@@ -93,17 +103,21 @@ class FourierModel:
 
     def predict(self, solutions: ArrayLike) -> Floats:
         """(n, outputs)."""
-        with _one_thread():
-            return np.sin(self._inputs(solutions) @ self._waves) @ self._amplitudes + self._offsets
+        return self._project(np.sin, solutions, self._amplitudes) + self._offsets
 
     def slopes(self, solutions: ArrayLike) -> Singles:
         """The derivative of each output by each gene: (n, outputs, genes)."""
         per_feature = self._amplitudes[:, :, None] * self._waves[:-1].T[:, None, :]
-        with _one_thread():
-            flat = np.cos(self._inputs(solutions) @ self._waves) @ per_feature.reshape(
-                len(per_feature), -1
-            )
+        flat = self._project(np.cos, solutions, per_feature.reshape(len(per_feature), -1))
         return flat.reshape(-1, self.outputs, self.genes)
+
+    def _project(self, wave: np.ufunc, solutions: ArrayLike, weights: Singles) -> Singles:
+        inputs = self._inputs(solutions)
+        projected = np.empty((len(inputs), weights.shape[1]), np.float32)
+        with _one_thread():
+            for piece in _pieces(len(inputs)):
+                projected[piece] = wave(inputs[piece] @ self._waves) @ weights
+        return projected
 
     def _inputs(self, solutions: ArrayLike) -> Singles:
         solutions = as_floats("solutions", solutions, (None, self.genes))
