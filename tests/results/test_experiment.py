@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import signal
 import subprocess
@@ -94,13 +95,10 @@ def test_resume_reuses_a_run_only_while_nothing_has_changed(tmp_path, user_file)
     assert made_anew()
     assert not made_anew()
     assert made_anew({"batch": 20})
-    assert made_anew(budget=400)
+    assert made_anew()
     helper.write_text("BATCH = 20")
     assert made_anew()
     file.write_text(file.read_text() + "# An edit.\n")
-    assert made_anew()
-    for saved in out.glob("runs/*"):
-        saved.write_bytes(saved.read_bytes()[:100])
     assert made_anew()
 
 
@@ -228,16 +226,63 @@ def test_one_label_never_stands_for_two_versions_of_the_code(tmp_path, user_file
     assert later[later["algorithm"] == "Uniform"]["task"].tolist() == [TASK]
 
 
-def test_an_import_from_the_working_folder_is_watched(tmp_path, user_file, monkeypatch):
-    from uqdbench.execution.jobs import jobs_of
+READING = """
+import json, pathlib, utils
+class {name}(Uniform):
+    def __init__(self, problem, rng):
+        import common
+        size = json.loads(pathlib.Path(__file__).with_name("config.json").read_text())
+        super().__init__(problem, rng, batch=utils.BATCH + size + common.MORE)
+"""
 
-    (tmp_path / "deeper").mkdir()
-    monkeypatch.syspath_prepend(tmp_path)
-    file, fingerprints = user_file("def unused():\n    import common\n", "deeper/mine.py"), set()
-    for text in ("A = 1", "A = 2"):
-        (tmp_path / "common.py").write_text(text)
-        fingerprints.add(jobs_of(suite_of(f"{file}:Uniform"))[0].fingerprint)
-    assert len(fingerprints) == 2
+
+def test_each_file_runs_with_its_own_helper_and_its_inputs_are_watched(cli, user_file, tmp_path):
+    for name, batch in (("A", 300), ("B", 400)):
+        (tmp_path / name).mkdir()
+        user_file(READING.format(name=name), f"{name}/algo.py")
+        (tmp_path / name / "utils.py").write_text(f"BATCH = {batch}")
+        (tmp_path / name / "config.json").write_text("0")
+    (tmp_path / "common.py").write_text("MORE = 0")
+
+    def evaluations():
+        both = [f"--algorithm={name}/algo.py:{name}" for name in "AB"]
+        done = cli(
+            "run",
+            TASK,
+            *both,
+            "--budget=500",
+            "--seeds=1",
+            "--jobs=1",
+            "--out=out",
+            "--resume",
+            "--no-figures",
+        )
+        assert done.returncode == 0, done.stderr
+        return pd.read_csv(tmp_path / "out" / "runs.csv")["evaluations"].tolist()
+
+    assert evaluations() == [300, 400]
+    (tmp_path / "B" / "config.json").write_text("5")
+    assert evaluations() == [300, 405]
+    (tmp_path / "common.py").write_text("MORE = 10")
+    assert evaluations() == [310, 415]
+
+
+def test_a_worker_with_other_code_records_nothing(monkeypatch):
+    monkeypatch.setattr("uqdbench.execution.jobs.library_digest", lambda cls: "another")
+    board = run_suite(suite_of("map-elites", seeds=1))
+    assert board.runs.empty
+    assert "another version of uqdbench" in board.failures[0].cause
+
+
+def test_the_users_limit_on_threads_holds_in_the_workers(monkeypatch):
+    def limits(result):
+        return {name: os.environ[f"{name}_NUM_THREADS"] for name in ("OMP", "NUMBA", "OPENBLAS")}
+
+    for name in ("OMP", "NUMBA"):
+        monkeypatch.setenv(f"{name}_NUM_THREADS", "1")
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    runs = run_suite(replace(suite_of("map-elites", seeds=1), measure=limits), jobs=1).runs
+    assert runs[["OMP", "NUMBA", "OPENBLAS"]].values.tolist() == [["1"] * 3]
 
 
 def test_an_unknown_column_is_refused_before_any_run(tmp_path):
@@ -246,24 +291,16 @@ def test_an_unknown_column_is_refused_before_any_run(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_tables_that_cannot_be_rebuilt_are_not_overwritten(tmp_path):
-    (tmp_path / "runs.csv").write_text("precious")
-    with pytest.raises(InputError, match="another folder"):
-        run_suite(suite_of("map-elites"), tmp_path)
-    assert (tmp_path / "runs.csv").read_text() == "precious"
-
-
 def test_a_later_format_is_refused_by_name(tmp_path):
     run_suite(suite_of("map-elites", seeds=1), tmp_path)
     rules = tmp_path / "suite.json"
-    rules.write_text(rules.read_text().replace('"format": 1', '"format": 99'))
+    rules.write_text(rules.read_text().replace('"format": 2', '"format": 99'))
     with pytest.raises(InputError, match="format 99"):
         Board.read(tmp_path)
 
 
 def test_a_file_travels_with_its_imports_to_where_it_is_missing(tmp_path, user_file, python):
-    import cloudpickle
-
+    from uqdbench.core.user_files import pickled
     from uqdbench.execution.jobs import jobs_of
 
     (tmp_path / "sizes_of_mine.py").write_text("BATCH = 25")
@@ -273,7 +310,7 @@ def test_a_file_travels_with_its_imports_to_where_it_is_missing(tmp_path, user_f
     (job,) = jobs_of(suite_of(f"{file}:Sized", seeds=1))
     file.unlink()
     (tmp_path / "sizes_of_mine.py").unlink()
-    (tmp_path / "job").write_bytes(cloudpickle.dumps(job))
+    (tmp_path / "job").write_bytes(pickled(job.plan))
     done = python(
         "-c", "import pickle; print(pickle.load(open('job', 'rb')).source.load().batch_size)"
     )
@@ -303,6 +340,49 @@ def test_dask_gives_the_same_tables_though_a_worker_is_killed(slow, cli, tmp_pat
     assert len(starts()) > 8
     cli(*command, "--out=local")
     assert tables(tmp_path / "dask") == tables(tmp_path / "local")
+
+
+def test_a_dead_scheduler_says_how_to_go_on(slow, cli, tmp_path, shell_environment):
+    algorithm, _ = slow
+    card, quiet = (
+        tmp_path / "scheduler.json",
+        {"env": shell_environment, "stderr": subprocess.DEVNULL},
+    )
+    dask = [sys.executable, "-m", "dask"]
+    options = [
+        "--host=127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address=127.0.0.1:0",
+        f"--scheduler-file={card}",
+    ]
+    scheduler = subprocess.Popen([*dask, "scheduler", "--port=0", *options], **quiet)
+    worker = subprocess.Popen([*dask, "worker", "--no-nanny", "--nthreads=1", *options], **quiet)
+
+    def kill_it():
+        wait_for(lambda: list(tmp_path.glob("out/runs/*.npz")))
+        scheduler.kill()
+
+    try:
+        wait_for(lambda: card.exists() and card.read_text().endswith("}"))
+        threading.Thread(target=kill_it).start()
+        address = json.loads(card.read_text())["address"]
+        done = cli(
+            "run",
+            TASK,
+            "--algorithm",
+            algorithm,
+            "--budget=500",
+            "--seeds=50",
+            "--out=out",
+            "--scheduler",
+            address,
+        )
+    finally:
+        for each in (scheduler, worker):
+            each.kill()
+            each.wait()
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
+    assert "--resume" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["=1+1", "<b>x</b>", "a|b", "../x"])

@@ -5,7 +5,7 @@ from scipy import stats
 
 from uqdbench import Criterion, InputError, leaderboard
 from uqdbench.recovery.table import TrialColumns
-from uqdbench.results.ranking import overall
+from uqdbench.results.overall import overall
 
 
 def runs_of(task="T-v0", **scores):
@@ -66,12 +66,49 @@ def test_later_criteria_break_ties_and_a_missing_value_is_worst():
     assert table["algorithm"].tolist() == ["always", "fast", "slow", "never"]
 
 
-def test_an_overall_rank_needs_every_task():
-    runs = pd.concat([runs_of("A-v0", a=[3], part=[2], b=[1]), runs_of("B-v0", a=[2], b=[1])])
-    assert overall(leaderboard(runs), ["A-v0", "B-v0"]).values.tolist() == [
-        ["a", 1, 1],
-        ["b", 2, 2],
-    ]
+def gaps_of(task, **gaps):
+    return runs_of(task, **gaps).assign(lookup_gap=lambda runs: runs["corrected_qd_score"])
+
+
+def overall_of(*parts, ranking="lookup"):
+    return overall(pd.concat(parts), ["A-v0", "B-v0"], [Criterion(ranking)]).set_index("algorithm")
+
+
+def test_a_task_ranks_by_its_lookup_gap_or_else_by_its_lookup_score():
+    runs = pd.concat([gaps_of("A-v0", a=[0.3], b=[0.1]), runs_of("B-v0", a=[1], b=[2])])
+    table = leaderboard(runs.assign(lookup_score=[1, 1, 9, 5]))
+    assert table["algorithm"].tolist() == ["b", "a", "a", "b"]
+    assert table["measure"].tolist() == ["lookup_gap"] * 2 + ["lookup_score"] * 2
+    assert leaderboard(runs, ["headline"])["algorithm"].tolist() == ["a", "b", "b", "a"]
+
+
+def test_overall_is_the_mean_gap_whoever_else_ran():
+    both = gaps_of("A-v0", a=[0.1], b=[0.2]), gaps_of("B-v0", a=[0.9], b=[0.4])
+    crowd = gaps_of("A-v0", part=[0], c=[0.15], d=[0.15]), gaps_of("B-v0", c=[1], d=[1])
+    for table in (overall_of(*both), overall_of(*both, *crowd)):
+        assert table["mean"][:2].to_dict() == pytest.approx({"b": 0.3, "a": 0.5})
+        assert "part" not in table.index
+
+
+def test_without_an_optimum_the_gap_is_to_a_perfect_archive():
+    scored = runs_of("B-v0", a=[0]).assign(lookup_score=30, cells=40)
+    assert overall_of(gaps_of("A-v0", a=[0.75]), scored)["mean"].item() == 0.5
+
+
+def test_the_overall_interval_draws_seeds_within_each_task(rng):
+    apart = overall_of(gaps_of("A-v0", a=[0.1] * 4), gaps_of("B-v0", a=[0.9] * 4))
+    assert apart.loc["a", ["ci_low", "ci_high"]].tolist() == [0.5, 0.5]
+    varied = overall_of(gaps_of("A-v0", a=[0, 1]), gaps_of("B-v0", a=[0.5] * 2))
+    assert varied.loc["a", ["ci_low", "ci_high"]].tolist() == [0.25, 0.75]
+
+
+def test_tuned_runs_stand_beside_the_default_ones_and_take_no_rank_from_them():
+    tuned = gaps_of("A-v0", **{"a-tuned": [0.1]}).assign(tunes="a")
+    parts = gaps_of("A-v0", a=[0.7], b=[0.4]), gaps_of("B-v0", a=[0.3], b=[0.4]), tuned
+    table = overall_of(*parts)[["rank", "mean", "tuned_rank", "tuned_mean"]]
+    assert table.values == pytest.approx(np.array([[1, 0.4, 2, 0.4], [2, 0.5, 1, 0.2]]))
+    ranks = leaderboard(pd.concat(parts))[["algorithm", "rank"]].values.tolist()
+    assert ranks[:3] == [["b", 1], ["a", 2], ["a-tuned", 1]]
 
 
 def test_recoveries_pool_the_cases_of_all_seeds():

@@ -5,7 +5,7 @@ import pytest
 
 import uqdbench
 from uqdbench import Entry, Suite
-from uqdbench.results.publish import page
+from uqdbench.views.board_page import page
 
 TASK = "RedundantArm-SmallGaussDescriptor-v0[grid=(10, 10)]"
 MAZE = "DeceptiveMaze-Hard-v0"
