@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from uqdbench.core.checks import Count, Floats, Fraction, Integers, NonNegative
 from uqdbench.core.cvt import CVT
-from uqdbench.core.errors import AlgorithmError, InputError
+from uqdbench.core.errors import AlgorithmError, InputError, SimulatorError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.core.version import VERSION
@@ -44,6 +44,7 @@ from uqdbench.tasks import families as _families  # noqa: F401 (registers the st
 from uqdbench.tasks.arm.damage import damage_cases
 from uqdbench.tasks.distributions import Distribution, distributions
 from uqdbench.tasks.environment import Environment
+from uqdbench.tasks.episodes import Episode, Episodes
 from uqdbench.tasks.registry import make, register, registry, spec
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
@@ -106,6 +107,8 @@ __all__ = [
     "Entries",
     "Entry",
     "Environment",
+    "Episode",
+    "Episodes",
     "EvolutionStrategies",
     "Floats",
     "FourierModel",
@@ -124,6 +127,7 @@ __all__ = [
     "Result",
     "RibsAlgorithm",
     "Scores",
+    "SimulatorError",
     "Suite",
     "Task",
     "TaskSpec",

@@ -69,11 +69,12 @@ def test_solutions_in_the_box_are_left_alone(task, solutions):
     assert (solutions == before).all()
 
 
-def test_copies_carry_the_random_state(task, solutions):
+def test_a_deep_copy_continues_the_stream_and_a_pickled_one_does_not(task, solutions):
     task.evaluate(solutions)
-    copies = copy.deepcopy(task), pickle.loads(pickle.dumps(task))
+    deep, pickled = copy.deepcopy(task), pickle.loads(pickle.dumps(task))
     following = task.evaluate(solutions)
-    assert all(same(each.evaluate(solutions), following) for each in copies)
+    assert same(deep.evaluate(solutions), following)
+    assert same(pickled.evaluate(solutions), following) == (not task.spec.uncertainty)
 
 
 def test_noise_is_there_just_if_declared(task, solutions):

@@ -79,7 +79,10 @@ def test_noise_after_the_evaluation_computes_each_solution_once():
     rows = []
     counted = lambda solutions: (rows.append(len(solutions)), total(solutions))[1]  # noqa: E731
     register("Total-v0", counted, **SIZES, uncertainty=[("fitness", "gaussian", {"sigma": 1})])
-    make("Total-v0").evaluate(np.zeros((5, 3)), 30)
+    task = make("Total-v0")
+    task.evaluate(np.zeros((100, 3)))  # The first call also tests that it is deterministic.
+    rows.clear()
+    task.evaluate(np.zeros((5, 3)), 30)
     assert rows == [5]
 
 
@@ -110,7 +113,7 @@ def test_an_environment_of_the_users_is_checked_too():
         genes, dimensions, fitness_bounds = 3, 2, (0, 1)
 
         def evaluate(self, solutions):
-            return solutions.mean(axis=0), solutions[:, :2]
+            return solutions[:16, 0], solutions[:, :2]
 
     noise = ("descriptor", "gaussian", {"sigma": 1, "mean": 1})
     register("Careless-v0", Careless(), grid=Grid((2, 2)), uncertainty=[noise])
@@ -118,7 +121,7 @@ def test_an_environment_of_the_users_is_checked_too():
     make("Careless-v0").expected(solutions)
     assert not solutions.any()
     with pytest.raises(InputError, match="must have shape"):
-        make("Careless-v0").evaluate(np.zeros((10, 3)))
+        make("Careless-v0").evaluate(np.zeros((20, 3)))
 
 
 def test_a_variant_keeps_the_registered_grid():

@@ -56,6 +56,7 @@ def _task(task: Task) -> str:
         "uncertainty": _noises(spec),
         "settings": spell(spec.environment_settings),
         "genes": spec.environment.genes,
+        "gene bounds": spec.environment.gene_bounds or (0.0, 1.0),
         "cells": spec.grid,
         "fitness bounds": spec.fitness_bounds,
         "budget": f"{spec.budget:,} evaluations",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
@@ -10,6 +11,13 @@ class InputError(ValueError):
 
 class AlgorithmError(InputError):
     """An algorithm broke the interface."""
+
+
+class SimulatorError(InputError):
+    """A task's simulator failed. `solution` is what it got, and `seed` that of its generator."""
+
+    solution: Any = None
+    seed: int | None = None
 
 
 class UnknownNameError(InputError, KeyError):

@@ -10,13 +10,17 @@ from typing import Any
 
 import numpy as np
 
+from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError
 from uqdbench.core.folders import PACKAGE
+from uqdbench.core.grid import Grid
 from uqdbench.core.settings import check_keywords
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.search.algorithm import Elites
 from uqdbench.search.discovery import name_of, resolve
-from uqdbench.tasks.registry import as_task, make
+from uqdbench.tasks.functions import FunctionEnvironment
+from uqdbench.tasks.registry import as_task
+from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty
 
@@ -42,10 +46,7 @@ def check(algorithm: str | type, task: str | Task | None = None, **settings: Any
     cls, name = resolve(algorithm), name_of(algorithm)
     check_keywords(name, cls, settings, skip=2)
     task = task or getattr(cls, "check_task", None)
-    noises = [
-        Uncertainty(place, "gaussian", {"sigma": 0.02}) for place in ("fitness", "descriptor")
-    ]
-    usual = as_task(task) if task else make("RedundantArm-v0", uncertainty=noises)
+    usual = as_task(task) if task else _plain_task(genes=8, cells=(100, 100))
     trial = _Trial(cls, name, settings, usual)
 
     rules = {
@@ -58,7 +59,7 @@ def check(algorithm: str | type, task: str | Task | None = None, **settings: Any
         "a deep copy carries on alike": lambda: trial.survives(copy.deepcopy),
     }
     if not task:
-        other = make("RedundantArm-v0", joints=5, grid=(7, 13))
+        other = _plain_task(genes=5, cells=(7, 13))
         rules["it takes its sizes from the problem"] = _Trial(cls, name, settings, other).runs
     findings: list[Finding] = []
     for rule, test in rules.items():
@@ -66,6 +67,20 @@ def check(algorithm: str | type, task: str | Task | None = None, **settings: Any
         if not all(findings[:2]):  # The other rules compare runs, which these two must allow.
             break
     return findings
+
+
+def _plain_task(genes: int, cells: tuple[int, int]) -> Task:
+    bowl = FunctionEnvironment(function=_bowl, genes=genes, dimensions=2, fitness_bounds=(-1, 0))
+    noise = tuple(
+        Uncertainty(place, "gaussian", {"sigma": 0.02}) for place in ("fitness", "descriptor")
+    )
+    return Task(
+        TaskSpec(id="Bowl-v0", environment=bowl, grid=Grid(cells), budget=10**7, uncertainty=noise)
+    )
+
+
+def _bowl(solutions: Floats) -> tuple[Floats, Floats]:
+    return -4 * ((solutions - 0.5) ** 2).mean(axis=1), solutions[:, :2]
 
 
 def _pickled(search: object) -> object:

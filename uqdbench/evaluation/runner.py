@@ -17,6 +17,7 @@ from uqdbench.evaluation.scores import SCORE_NAMES, Scores, scores_of
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.search.algorithm import Elites
 from uqdbench.search.discovery import name_of, resolve
+from uqdbench.tasks.crew import Crew
 from uqdbench.tasks.meter import Meter
 from uqdbench.tasks.registry import as_task
 from uqdbench.tasks.task import Task
@@ -113,14 +114,15 @@ def run(
     if keep_samples:
         require_memory("all the samples", budget * (1 + task.spec.grid.dimensions))
 
+    crew = Crew(jobs, scheduler)
     searching, scoring = Meter(as_flag("progress", progress)), Meter(progress)
     search = cls(
         problem_of(task, budget, seed), np.random.default_rng(algorithm_stream), **settings
     )
     noise = np.random.default_rng(noise_stream)
-    session = Session(search, name, task.metered(searching), budget, noise)
+    session = Session(search, name, task.metered(searching, crew), budget, noise)
     session.log = [] if keep_samples else None
-    scored = task.metered(scoring)
+    scored = task.metered(scoring, crew)
 
     def assess(elites: Elites) -> Archives:
         # Each checkpoint starts the stream afresh, so that none depends on those before it.
@@ -129,18 +131,19 @@ def run(
 
     history: dict[int, Scores] = {}
     marks, passed = _marks(budget, checkpoints), 0
-    with searching.showing(name, budget):
-        while session.step():
-            if session.spent == budget or (stop_when_solved and session.evaluations_to_solve):
-                break
-            if passed < (reached := bisect.bisect(marks, session.spent)):
-                passed = reached
-                # Held until the next: freed at once, its pages would have to be faulted in again.
-                archives = assess(session.elites())
-                history[session.spent] = scores_of(archives)
-    elites = session.elites()
-    archives = assess(elites)
-    history[session.spent] = scores_of(archives)
+    with crew:
+        with searching.showing(name, budget):
+            while session.step():
+                if session.spent == budget or (stop_when_solved and session.evaluations_to_solve):
+                    break
+                if passed < (reached := bisect.bisect(marks, session.spent)):
+                    passed = reached
+                    # Held until the next: if it were freed, its pages would be faulted in again.
+                    archives = assess(session.elites())
+                    history[session.spent] = scores_of(archives)
+        elites = session.elites()
+        archives = assess(elites)
+        history[session.spent] = scores_of(archives)
     return Result(
         algorithm=name,
         settings=settings,

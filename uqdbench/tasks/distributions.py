@@ -24,6 +24,7 @@ from uqdbench.core.compiled import kernel
 from uqdbench.core.draws import draw_key, normals
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.settings import check_keywords
+from uqdbench.tasks.trust import Trustable
 
 Shape = tuple[int, int, int]
 PerSolution = float | Floats
@@ -31,7 +32,7 @@ Characteristic = complex | NDArray[np.complex128]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Distribution(ABC):
+class Distribution(Trustable, ABC):
     """Noise that is alike on every axis. Its fields are its parameters.
 
     Every method receives the solutions, (n, genes), since the noise may depend on them.
@@ -46,7 +47,7 @@ class Distribution(ABC):
 
     def checked_sample(self, solutions: Floats, shape: Shape, rng: np.random.Generator) -> Floats:
         """`sample`, of which a user's is not taken on trust."""
-        if type(self).__module__.startswith("uqdbench.tasks."):
+        if self.trusted:
             return self.sample(solutions, shape, rng)
         noise = self.sample(solutions.copy(), shape, rng)
         return as_floats(f"The sample from {type(self).__name__}", noise, shape).copy()
@@ -64,7 +65,7 @@ class Distribution(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gaussian(Distribution):
+class Gaussian(Distribution, trusted=True):
     """N(mean, sigma²)."""
 
     sigma: NonNegative
@@ -84,7 +85,7 @@ class Gaussian(Distribution):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Uniform(Distribution):
+class Uniform(Distribution, trusted=True):
     """Uniform between low and high."""
 
     low: Finite
@@ -106,7 +107,7 @@ class Uniform(Distribution):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SkewNormal(Distribution):
+class SkewNormal(Distribution, trusted=True):
     """Azzalini's skew-normal of shape `skew`, moved and scaled to this mean and sigma."""
 
     sigma: NonNegative
@@ -184,7 +185,7 @@ def _replace_samples(noise: Floats, positions: NDArray[np.int64], others: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mixture(_Modes):
+class Mixture(_Modes, trusted=True):
     """One of `components`, each a (distribution, parameters) pair, drawn by `weights`."""
 
     weights: Sequence[float]
@@ -206,7 +207,7 @@ class Mixture(_Modes):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bimodal(_Modes):
+class Bimodal(_Modes, trusted=True):
     """N(0, sigma1²) with probability alpha, else N(shift, sigma2²)."""
 
     alpha: Fraction
@@ -240,7 +241,7 @@ class VaryingGaussian(Distribution):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DependentGaussian(VaryingGaussian):
+class DependentGaussian(VaryingGaussian, trusted=True):
     """A Gaussian whose sigma is your function from solutions (n, genes) to (n,)."""
 
     sigma: Callable[[Floats], Floats]
@@ -254,6 +255,17 @@ class DependentGaussian(VaryingGaussian):
         if (sigmas < 0).any():
             raise InputError(f"sigma(solutions) is negative in row {np.argmax(sigmas < 0)}.")
         return sigmas
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inherent(Distribution, trusted=True):
+    """Whatever a simulator draws for itself. The noise is the seed of each sample's generator."""
+
+    def sample(self, solutions: Floats, shape: Shape, rng: np.random.Generator) -> Floats:
+        return rng.random(shape) * 2.0**53
+
+    def moments(self, solutions: Floats) -> tuple[float, float]:
+        raise InputError("A simulator's own randomness has no known moments.")
 
 
 _named: dict[str, type[Distribution]] = {
@@ -279,6 +291,8 @@ def build(kind: str | type[Distribution], parameters: Mapping[str, Any]) -> Dist
         name, cls = kind.__name__, kind
     elif isinstance(kind, str) and kind in distributions:
         name, cls = kind, distributions[kind]
+    elif kind == "inherent":  # Not listed, since nobody can choose it.
+        name, cls = kind, Inherent
     else:
         raise unknown_name("distribution", kind, distributions)
     check_keywords(name, cls, parameters)

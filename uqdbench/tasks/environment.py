@@ -1,16 +1,20 @@
 """Environments: the noise-free part of a task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from uqdbench.core.checks import Floats, Integers, as_count, as_floats, as_interval, check_fields
+from uqdbench.core.checks import Floats, Integers, as_floats, check_fields
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Bounds
+from uqdbench.tasks.determinism import require_deterministic
+from uqdbench.tasks.trust import Trustable
+
+MAX_GENES = 100_000
 
 
 class Expectation(NamedTuple):
@@ -33,13 +37,13 @@ class PhenotypeNoise(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Environment(ABC):
+class Environment(Trustable, ABC):
     """Maps solutions to fitness and descriptors. Its fields are settings that `make` can change."""
 
     def __post_init__(self) -> None:
         check_fields(self)
 
-    def check(self) -> None:  # noqa: B027 (optional on purpose)
+    def check(self) -> None:
         """Raise if a user's settings make no sense, where that takes compiled code to tell."""
 
     @property
@@ -58,6 +62,11 @@ class Environment(ABC):
     @property
     def descriptor_bounds(self) -> Bounds | None:
         """The box that cells must cover, where it follows from the settings."""
+        return None
+
+    @property
+    def gene_bounds(self) -> Any:
+        """What 0 and 1 are in a user's own units, if any: a pair, or a pair for each gene."""
         return None
 
     @property
@@ -87,11 +96,6 @@ class Environment(ABC):
         of `noise_inputs` that the task makes uncertain.
         """
 
-    @property
-    def trusted(self) -> bool:
-        """Whether `evaluate` is uqdbench's own. Nothing that a user's does is taken on trust."""
-        return type(self).evaluate.__module__.startswith("uqdbench.tasks.")
-
     def checked_evaluate(self, solutions: Floats, **noise: Floats) -> tuple[Floats, Floats]:
         count = len(solutions)
         if count == 0:
@@ -109,16 +113,9 @@ class Environment(ABC):
         """The outcome without noise."""
         if self.trusted:
             return Expectation(*self.evaluate(solutions), np.zeros(len(solutions)))
-        # Noise hidden in the function would make one lucky sample pass for the exact truth.
-        for once, again in zip(
-            *(self.checked_evaluate(solutions[:64]) for _ in range(2)), strict=True
-        ):
-            if not np.allclose(once, again, rtol=1e-9, atol=1e-12):
-                raise InputError(
-                    "The task's function gave two answers for one solution. It must be "
-                    "deterministic: declare its noise with uncertainty=[...]."
-                )
-        return Expectation(*self.checked_evaluate(solutions), np.zeros(len(solutions)))
+        outcome = self.checked_evaluate(solutions)
+        require_deterministic(self.checked_evaluate, solutions, {}, outcome)
+        return Expectation(*outcome, np.zeros(len(solutions)))
 
     def expected_under(self, solutions: Floats, noise: PhenotypeNoise) -> Expectation | None:
         """The expectation under phenotype noise, if it has a closed form."""
@@ -135,30 +132,3 @@ class Environment(ABC):
     def landmarks(self) -> dict[str, tuple[float, float]]:
         """Named points to mark in a picture."""
         return {}
-
-
-BatchFunction = Callable[[Floats], tuple[ArrayLike, ArrayLike]]
-
-
-@dataclass(frozen=True, kw_only=True)
-class FunctionEnvironment(Environment):
-    """A user's batched function."""
-
-    function: BatchFunction = field(metadata={"fixed": True})
-    genes: int = field(default=0)
-    dimensions: int = field(default=0, metadata={"fixed": True})
-    fitness_bounds: tuple[float, float] = field(default=(0.0, 0.0))
-
-    def __post_init__(self) -> None:
-        if not callable(self.function):
-            raise InputError(f"An environment must be a batched function, not {self.function!r}.")
-        bounds = as_interval("fitness_bounds", self.fitness_bounds)
-        object.__setattr__(self, "fitness_bounds", bounds)
-        object.__setattr__(self, "genes", as_count("genes", self.genes))
-
-    @property
-    def trusted(self) -> bool:
-        return False
-
-    def evaluate(self, solutions: Floats, **noise: Floats) -> Any:
-        return self.function(solutions)

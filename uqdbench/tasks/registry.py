@@ -1,17 +1,21 @@
 """Task IDs: registering them, and turning them into specs and tasks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
 import gymnasium
+from numpy.typing import ArrayLike
 
 from uqdbench.core.errors import InputError, UnknownNameError, unknown_name
 from uqdbench.core.grid import Cells
 from uqdbench.core.user_files import import_place
-from uqdbench.tasks.environment import BatchFunction, Environment, FunctionEnvironment
+from uqdbench.tasks.environment import Environment
+from uqdbench.tasks.episodes import WEIGHT_BOUNDS, Episodes
+from uqdbench.tasks.functions import FunctionEnvironment
 from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.portable_id import PortableId
+from uqdbench.tasks.simulator import SIMULATOR_REEVALUATIONS, Simulator
 from uqdbench.tasks.spec import DEFAULT_REEVALUATIONS, TaskSpec, variant
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
@@ -24,37 +28,71 @@ registry: Mapping[str, TaskSpec] = MappingProxyType(_specs)
 
 def register(
     task_id: str,
-    environment: BatchFunction | Environment,
+    environment: Callable[..., Any] | Environment | None = None,
     *,
+    simulate: Callable[..., Any] | None = None,
     grid: Cells,
     genes: int | None = None,
+    bounds: ArrayLike | None = None,
     fitness_bounds: tuple[float, float] | None = None,
+    batch_size: int | None = None,
+    failure: tuple[float, ArrayLike] | None = None,
     uncertainty: Iterable[Uncertainty] = (),
     budget: int = 1_000_000,
-    reevaluations: int = DEFAULT_REEVALUATIONS,
+    reevaluations: int | None = None,
     reference_variance: float | None = None,
     solved_fitness: float | None = None,
     description: str = "",
 ) -> TaskSpec:
-    """Add a task, to uqdbench and to Gymnasium.
+    """Add a task, to uqdbench and to Gymnasium. It is one of:
 
-    `environment` is a deterministic function from solutions (n, genes) to fitness (n,) and
-    descriptors (n, d), which needs `genes` and `fitness_bounds`; or an `Environment`, which
-    knows them.
+    - `environment`, a deterministic function from solutions (n, genes) to fitness (n,) and
+      descriptors (n, d);
+    - `simulate`, a stochastic function from one solution and a generator to a fitness and a
+      descriptor. With `batch_size` it gets up to that many solutions at once. `failure` is the
+      outcome of an episode that raises or is not finite, which otherwise stops the run;
+    - `Episodes` of a Gymnasium environment, which know their `genes`;
+    - an `Environment`, which knows its `fitness_bounds` too.
+
+    A function gets its solutions within `bounds`: one pair, or a pair for each gene. Where
+    scores are not exact, each elite gets `reevaluations` samples: 32 of a simulator, else 512.
     """
     if not isinstance(grid, Cells):
         raise InputError(f"grid must be a uqdbench.Grid(shape, bounds), not {grid!r}.")
-    if not isinstance(environment, Environment):
-        if genes is None or fitness_bounds is None:
-            raise InputError("A task made from a function needs genes= and fitness_bounds=.")
-        environment = FunctionEnvironment(
-            function=environment,
-            genes=genes,
-            dimensions=grid.dimensions,
-            fitness_bounds=fitness_bounds,
+    if (environment is None) == (simulate is None):
+        raise InputError("Give either a deterministic function or simulate=, and not both.")
+    if isinstance(environment, Episodes):
+        environment, simulate = None, environment
+    if isinstance(simulate, Episodes):
+        if genes is not None or batch_size is not None:
+            raise InputError("Episodes know their genes, and take no batch_size: leave them out.")
+        genes, bounds = simulate.genes, WEIGHT_BOUNDS if bounds is None else bounds
+    if simulate is None and (batch_size is not None or failure is not None):
+        raise InputError("batch_size and failure apply only to a function given as simulate=.")
+
+    if isinstance(environment, Environment):
+        if genes is not None or fitness_bounds is not None or bounds is not None:
+            raise InputError(
+                "An Environment knows its genes, bounds and fitness_bounds: leave them out."
+            )
+    elif genes is None or fitness_bounds is None:
+        missing = "genes= and fitness_bounds=" if genes is None else "fitness_bounds="
+        raise InputError(f"A task made from a function needs {missing}.")
+    else:
+        sizes: dict[str, Any] = {
+            "genes": genes,
+            "gene_bounds": bounds,
+            "dimensions": grid.dimensions,
+            "fitness_bounds": fitness_bounds,
+        }
+        environment = (
+            FunctionEnvironment(function=environment, **sizes)  # type: ignore[arg-type]
+            if simulate is None
+            else Simulator(function=simulate, batch_size=batch_size, failure=failure, **sizes)
         )
-    elif genes is not None or fitness_bounds is not None:
-        raise InputError("An Environment knows its genes and fitness_bounds: leave them out.")
+    if reevaluations is None:
+        simulated = isinstance(environment, Simulator)
+        reevaluations = SIMULATOR_REEVALUATIONS if simulated else DEFAULT_REEVALUATIONS
     environment.check()
     new = TaskSpec(
         id=task_id,
@@ -99,7 +137,7 @@ def spec(task_id: str, **settings: Any) -> TaskSpec:
     `Name-v0[sigma=0.3]`, works too.
     """
     if not isinstance(task_id, str):
-        raise InputError(f"A task's ID is a string such as 'RedundantArm-v0', not {task_id!r}.")
+        raise InputError(f"A task's ID is a string such as 'Name-v0', not {task_id!r}.")
     parsed = TaskId.parse(task_id)
     if parsed.place:
         import_place(parsed.place)
@@ -120,7 +158,7 @@ def _unknown_task(task_id: str) -> UnknownNameError:
 def make(task_id: str, *, seed: int | None = None, **settings: Any) -> Task:
     """A task to evaluate solutions on. Settings make a variant, which has an ID of its own.
 
-    task = uqdbench.make("RedundantArm-GaussFitness-v0", seed=0, sigma=0.3)
+    task = uqdbench.make("Name-v0", seed=0, sigma=0.3)
     fitness, descriptors = task.evaluate(solutions)
     """
     return Task(spec(task_id, **settings), seed)

@@ -9,8 +9,11 @@ from uqdbench.core.checks import Floats, Integers, as_count, as_floats, require_
 from uqdbench.core.compiled import kernel
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.estimates import sample_mean, sample_variance
+from uqdbench.tasks.crew import Crew
+from uqdbench.tasks.determinism import Watched
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.meter import Meter
+from uqdbench.tasks.simulator import Simulator
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.uncertainty import OUTCOMES
 
@@ -52,11 +55,11 @@ def total_of(samples: int | Integers, solutions: int) -> int:
 class Sampler:
     """Applies a task's declared noise, each at its location."""
 
-    def __init__(self, spec: TaskSpec, meter: Meter) -> None:
-        self.meter = meter
+    def __init__(self, spec: TaskSpec, meter: Meter, crew: Crew) -> None:
+        self._meter, self._crew = meter, crew
         self._environment = spec.environment
-        trusted = spec.environment.trusted
-        self._evaluate = spec.environment.evaluate if trusted else spec.environment.checked_evaluate
+        self._watched = Watched(spec.environment.checked_evaluate)
+        self._evaluate = spec.environment.evaluate if spec.environment.trusted else self._watched
         self._widths = spec.noise_widths
         self._floats_per_sample = 1 + spec.environment.dimensions
         self._inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
@@ -64,8 +67,8 @@ class Sampler:
         self._on_descriptor = [each for each in spec.uncertainty if each.location == "descriptor"]
 
     def of(self, spec: TaskSpec) -> "Sampler":
-        """A sampler of another task, on the same meter."""
-        return Sampler(spec, self.meter)
+        """A sampler of another task, with the same meter and crew."""
+        return Sampler(spec, self._meter, self._crew)
 
     def sample(
         self, solutions: Floats, samples: int | Integers, rng: np.random.Generator
@@ -80,7 +83,7 @@ class Sampler:
             outcome = self._simulate_each_sample(solutions, samples, total, rng)
         else:
             outcome = self._evaluate(solutions)
-            self.meter.add(total)
+            self._meter.add(total)
         if isinstance(samples, int):
             shape = len(solutions), samples if self._inner else 1
             fitness = outcome[0].reshape(*shape, 1)
@@ -131,8 +134,12 @@ class Sampler:
             if (shift := noise.pop("phenotype", None)) is not None:
                 shift /= self._environment.phenotype_span
                 rows += shift
-            fitness[piece], descriptors[piece] = self._evaluate(rows, **noise)
-            self.meter.add(len(rows))
+            if isinstance(self._environment, Simulator):
+                outcome = self._crew.evaluate(self._environment, self._meter, rows, **noise)
+            else:
+                outcome = self._evaluate(rows, **noise)
+                self._meter.add(len(rows))
+            fitness[piece], descriptors[piece] = outcome
         return fitness, descriptors
 
     def estimate(
@@ -148,7 +155,8 @@ class Sampler:
         count, dimensions = len(distinct), self._widths["descriptor"]
         result = Expectation(np.empty(count), np.empty((count, dimensions)), np.empty(count))
         step = rows_at_once(samples * (1 + dimensions))
-        with self.meter.showing("scoring", count * samples):
+        self._watched.test_next()
+        with self._meter.showing("scoring", count * samples):
             for start in range(0, count, step):
                 piece = slice(start, start + step)
                 drawn = self.sample(solutions[distinct[piece]], samples, rng)

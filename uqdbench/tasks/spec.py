@@ -10,10 +10,9 @@ from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.grid import Bounds, Cells, Grid
 from uqdbench.core.settings import frozen, label
 from uqdbench.tasks.best_known import BestKnown
-from uqdbench.tasks.environment import Environment
-from uqdbench.tasks.uncertainty import Uncertainty, as_uncertainties
+from uqdbench.tasks.environment import MAX_GENES, Environment
+from uqdbench.tasks.uncertainty import INHERENT, Uncertainty, as_uncertainties
 
-MAX_GENES = 100_000
 DEFAULT_REEVALUATIONS = 512
 
 # The counts that a variant can set, and the least that each may be.
@@ -43,7 +42,7 @@ class TaskSpec:
     description: str = ""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "uncertainty", as_uncertainties(self.uncertainty))
+        object.__setattr__(self, "uncertainty", _all_noise(self.environment, self.uncertainty))
         object.__setattr__(self, "budget", as_count("budget", self.budget))
         reevaluations = as_count("reevaluations", self.reevaluations, minimum=2)
         object.__setattr__(self, "reevaluations", reevaluations)
@@ -101,12 +100,22 @@ class TaskSpec:
         return {name: getattr(self.environment, name) for name in free}
 
 
+def _all_noise(environment: Environment, declared: Any) -> tuple[Uncertainty, ...]:
+    """A simulator's own randomness comes first, once, whether it was listed or not."""
+    listed = as_uncertainties(declared)
+    if INHERENT.location not in environment.noise_inputs:
+        return listed
+    return INHERENT, *(each for each in listed if each.location != INHERENT.location)
+
+
 def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
     """The task with some settings changed, under an ID that spells out each change."""
     settings = {key: frozen(value) for key, value in settings.items()}
     changes: dict[str, Any] = {}
 
-    uncertainty = list(as_uncertainties(settings.pop("uncertainty", stock.uncertainty)))
+    uncertainty = list(
+        _all_noise(stock.environment, settings.pop("uncertainty", stock.uncertainty))
+    )
     if tuple(uncertainty) != stock.uncertainty:
         changes["uncertainty"] = [(u.location, u.distribution, u.parameters) for u in uncertainty]
     wanted_cells: dict[str, Any] = {

@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 from uqdbench.core.checks import Floats, as_count, as_floats, as_generator, as_seed, as_shaped
 from uqdbench.core.compiled import kernel
 from uqdbench.tasks.closed_form import closed_form, has_closed_form
+from uqdbench.tasks.crew import Crew
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.meter import Meter
 from uqdbench.tasks.reference import measure_reference
 from uqdbench.tasks.sampling import Sampler, as_samples
 from uqdbench.tasks.spec import TaskSpec
+from uqdbench.tasks.stream import Stream
 
 
 class Task:
@@ -24,8 +26,8 @@ class Task:
         self._spec = spec
         self.seed = as_seed(seed)
         # Not default_rng(seed), which `expected` and the user's own solutions may draw from.
-        self._rng = np.random.default_rng([self.seed, 3])
-        self.sampler = Sampler(spec, Meter())
+        self._stream = Stream(np.random.default_rng([self.seed, 3]))
+        self.sampler = Sampler(spec, Meter(progress=True), Crew())
         self._measured: dict[str, float | None] = {}  # Shared with each `metered` twin.
         self._batch_shape = (None, spec.environment.genes)
 
@@ -36,10 +38,10 @@ class Task:
     def spec(self) -> TaskSpec:
         return self._spec
 
-    def metered(self, meter: Meter) -> "Task":
-        """This task, with the same stream, counting its samples on `meter`."""
+    def metered(self, meter: Meter, crew: Crew) -> "Task":
+        """This task, with the same stream, whose samples `crew` draws and `meter` counts."""
         twin = copy.copy(self)
-        twin.sampler = Sampler(self.spec, meter)
+        twin.sampler = Sampler(self.spec, meter, crew)
         return twin
 
     @cached_property
@@ -80,7 +82,7 @@ class Task:
         """
         clipped = self.clipped(solutions)
         count = 1 if samples is None else as_samples(samples, len(clipped))
-        rng = self._rng if rng is None else as_generator(rng)
+        rng = self._stream.rng() if rng is None else as_generator(rng)
         fitness, descriptors = self.sampler.sample(clipped, count, rng)
         return (fitness[:, 0], descriptors[:, 0]) if samples is None else (fitness, descriptors)
 

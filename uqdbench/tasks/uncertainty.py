@@ -13,7 +13,7 @@ from uqdbench.core.settings import Settings, spell
 from uqdbench.tasks.distributions import Distribution, build, distributions
 
 OUTCOMES = ("fitness", "descriptor")
-LOCATIONS = (*OUTCOMES, "phenotype", "initial_state", "dynamics")
+LOCATIONS = (*OUTCOMES, "phenotype", "initial_state", "dynamics", "simulator")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ class Uncertainty:
         for name, cls in distributions.items():
             if self.distribution is cls:
                 object.__setattr__(self, "distribution", name)
+        if (self.location == "simulator") != (self.distribution == "inherent"):
+            raise InputError(
+                "The location 'simulator' and the distribution 'inherent' go only together: they "
+                "stand for what a function that is registered with simulate= draws for itself."
+            )
         axes = self.parameters.get("axes", (0,))
         if not (isinstance(axes, tuple) and axes and all(type(axis) is int for axis in axes)):
             raise InputError(f"axes must be a list of whole numbers, not {axes!r}.")
@@ -42,7 +47,7 @@ class Uncertainty:
 
     def __str__(self) -> str:
         name = getattr(self.distribution, "__name__", self.distribution)
-        return f"{self.location}: {name}({spell(self.parameters)})"
+        return f"{self.location}: {name}" + f"({spell(self.parameters)})" * bool(self.parameters)
 
     @cached_property
     def noise(self) -> Distribution:
@@ -79,6 +84,9 @@ class Uncertainty:
             solutions, (len(solutions), samples, len(axes)), rng
         )
         return noise
+
+
+INHERENT = Uncertainty("simulator", "inherent")
 
 
 def as_uncertainties(declared: Any) -> tuple[Uncertainty, ...]:

@@ -16,7 +16,7 @@ _FITNESSES = ("angle_variance", "gene_std", "zero")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Arm(Environment):
+class Arm(Environment, trusted=True):
     """A planar arm. Its descriptor is its tip, and it is fittest when all angles are equal."""
 
     joints: Count = 8
@@ -92,7 +92,7 @@ class Arm(Environment):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlanarArm(Arm):
+class PlanarArm(Arm, trusted=True):
     """The arm of Vassiliades and Mouret (2018): of length 1, with its base at the origin."""
 
     joints: Count = 12
@@ -102,7 +102,7 @@ class PlanarArm(Arm):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DamageArm(Arm):
+class DamageArm(Arm, trusted=True):
     """The arm of Cully et al. (2015). It points along y, and its joints turn ±90°.
 
     Joints in `stuck` stay at 45°, and those in `offset` turn 45° too far. They count from 0.

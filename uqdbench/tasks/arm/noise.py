@@ -12,7 +12,7 @@ from uqdbench.tasks.distributions import VaryingGaussian
 
 
 @dataclass(frozen=True, kw_only=True)
-class TwoVariance(VaryingGaussian):
+class TwoVariance(VaryingGaussian, trusted=True):
     """sigma1 where the product of the angles 2π(x − ½) is at least 0, else sigma2."""
 
     sigma1: NonNegative
@@ -36,7 +36,7 @@ def _by_sign_of_product(solutions: Floats, non_negative: float, negative: float)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ContinuousVariance(VaryingGaussian):
+class ContinuousVariance(VaryingGaussian, trusted=True):
     """sigma is eta times the variance of the angles 2π(x − ½)."""
 
     eta: NonNegative

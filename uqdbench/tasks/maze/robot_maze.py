@@ -20,7 +20,7 @@ _BEST = 300.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class RobotMaze(Environment):
+class RobotMaze(Environment, trusted=True):
     """Genes are the controller's weights. The descriptor is where the robot ends.
 
     With more `path_points`, it is where the robot is at that many evenly spaced times.
