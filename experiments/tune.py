@@ -1,0 +1,73 @@
+"""Finds the settings of the `uqd` board's tuned results: python experiments/tune.py [BUDGET ...]
+
+Each method is tried with a few values of one setting, on seeds that the board does not use. A value
+is kept for a task and budget if it cuts the mean `lookup_gap` of the default by a tenth or more.
+
+Not tried: more than one seed at the full budget, which would take too long; 32 samples where the
+default is 30; and samples for `map-elites` and `deep-grid`, whose `-sampling` rows are just that.
+"""
+
+import json
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import mean
+
+import uqdbench
+
+FILE = Path(__file__).parents[1] / "uqdbench/suites/arm_tuned.json"
+SEEDS = {76_800: (100, 101, 102), 768_000: (100, 101), 7_680_000: (100,)}
+LEAST_GAIN = 0.1
+
+# The values other than the default.
+TRIED = {
+    "map-elites-sampling": ("samples", (2, 8)),
+    "map-elites-sampling-reproducibility": ("samples", (2, 8)),
+    "map-elites-low-spread": ("samples", (2, 8)),
+    "deep-grid-sampling": ("samples", (2, 32)),
+    "archive-sampling": ("samples", (2, 8, 32)),
+    "archive-sampling-reproducibility": ("samples", (8, 32)),
+    "parallel-adaptive-sampling": ("samples", (2, 8, 32)),
+    "adaptive-sampling": ("samples", (2, 8, 32)),
+    "extract-map-elites": ("samples", (8, 32)),
+    "cma-me": ("samples", (2, 8, 32)),
+    "cma-mae": ("samples", (2, 8, 32)),
+    "aria": ("learning_rate", (0.001, 0.003, 0.03)),
+}
+
+
+def tune(algorithm, budget, task):
+    """The row for this case, or None if the default is good enough."""
+
+    def gap(**settings):
+        options = {"budget": budget, "checkpoints": 1, **settings}
+        runs = (uqdbench.run(algorithm, task, seed=seed, **options) for seed in SEEDS[budget])
+        return mean(run.scores.lookup_gap for run in runs)
+
+    key, values = TRIED[algorithm]
+    default, (least, best) = gap(), min((gap(**{key: value}), value) for value in values)
+    print(f"{algorithm} {budget} {task}: {default:.4f}, and {least:.4f} at {best}", flush=True)
+    if least > (1 - LEAST_GAIN) * default:
+        return None
+    return {"algorithm": algorithm, "budget": budget, "task": task, "settings": {key: best}}
+
+
+def main(budgets):
+    suite = uqdbench.suites["uqd"]
+    cases = [
+        (entry.label, budget, task)
+        for budget in budgets
+        for entry in suite.entries
+        if entry.label in TRIED
+        for task in suite.tasks_of(entry)
+    ]
+    with ProcessPoolExecutor() as pool:
+        rows = [row for row in pool.map(tune, *zip(*cases, strict=True)) if row]
+    rows += [row for row in json.loads(FILE.read_bytes()) if row["budget"] not in budgets]
+    rows.sort(key=lambda row: (row["algorithm"], row["budget"], row["task"]))
+    lines = ",\n".join(f"  {json.dumps(row)}" for row in rows)
+    FILE.write_text(f"[\n{lines}\n]\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main([int(budget) for budget in sys.argv[1:]] or list(SEEDS))
