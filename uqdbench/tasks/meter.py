@@ -27,7 +27,7 @@ class Meter:
         if not self._progress:
             yield
             return
-        looks = {"unit": " evaluations", "unit_scale": True, "leave": False, "miniters": 1}
+        looks = {"unit": " evaluations", "leave": False, "miniters": 1}
         try:
             with _bar_class()(
                 desc=label, total=total, delay=PATIENCE_SECONDS, **looks

@@ -51,17 +51,19 @@ class Simulator(FunctionEnvironment):
         rows, seeds = self.in_own_units(solutions), noise["simulator"][:, 0].astype(int).tolist()
         fitness, descriptors = np.empty(len(rows)), np.empty((len(rows), self.dimensions))
         if self.batch_size is None:
-            for row, seed in enumerate(seeds):
-                fitness[row], descriptors[row] = self._episode(rows[row], seed)
+            # Made between episodes, which flush the processor's caches, they cost far more.
+            rngs = list(map(np.random.default_rng, seeds))
+            for row, given in enumerate(zip(rows, rngs, seeds, strict=True)):
+                fitness[row], descriptors[row] = self._episode(*given)
         else:
             for start in range(0, len(rows), self.batch_size):
                 batch = slice(start, start + self.batch_size)
                 fitness[batch], descriptors[batch] = self._batch(rows[batch], seeds[start])
         return fitness, descriptors
 
-    def _episode(self, solution: Floats, seed: int) -> tuple[Any, Any]:
+    def _episode(self, solution: Floats, rng: np.random.Generator, seed: int) -> tuple[Any, Any]:
         try:
-            returned = self.function(solution.copy(), np.random.default_rng(seed))
+            returned = self.function(solution.copy(), rng)
         except Exception as error:
             return self._failed(solution, seed, _raised(error), error)
         fitness, descriptor = self._shaped(returned, solution, seed)
@@ -107,10 +109,8 @@ class Simulator(FunctionEnvironment):
         try:
             if not isinstance(returned, tuple | list) or len(returned) != 2:
                 raise InputError(f"it is of the type {type(returned).__name__}, and not a pair.")
-            fitness, descriptors = (
-                _numbers(name, each)
-                for name, each in zip(("fitness", "descriptor"), returned, strict=True)
-            )
+            fitness = _numbers("fitness", returned[0])
+            descriptors = _numbers("descriptor", returned[1])
             if self.dimensions == 1 and descriptors.shape == count:
                 descriptors = descriptors[..., None]
             if (shapes := (fitness.shape, descriptors.shape)) != wanted:
