@@ -71,6 +71,36 @@ def test_of_equally_near_elites_the_one_in_the_lowest_cell_answers(rng):
         assert lookup_by_cell(archives) == pytest.approx(list(by_the_definition(archives)))
 
 
+@pytest.mark.parametrize(
+    "grid",
+    [
+        Grid((1, 90)),
+        Grid((90, 1)),
+        Grid((64, 64)),
+        Grid((71, 45), [(-0.7, 0.7), (3, 1e6)]),
+        Grid((40, 40), [(1e15, 1e15 + 9), (0, 1e-9)]),  # Rounding moves its centres.
+    ],
+    ids=repr,
+)
+def test_a_plane_is_searched_with_the_same_bits_as_by_a_tree(grid, rng, monkeypatch):
+    task, (low, high) = mirror(grid), np.transpose(grid.bounds)
+    for count in (1, 3, 40, 700, 9000):
+        anywhere = rng.random((count, 2))
+        for places in (
+            anywhere,
+            anywhere**6,
+            np.rint(anywhere * 128) / 128,  # On edges and centres, so that many tie.
+            rng.normal(0.3, 0.05, (count, 2)),
+            rng.standard_cauchy((count, 2)) ** 9,
+        ):
+            believed = low + (high - low) * places
+            archives = correct(task, rng.random((count, 3)), rng.random(count), believed)
+            with monkeypatch.context() as patch:
+                patch.setattr("uqdbench.evaluation.lookup.MAX_SIDE", 0)
+                by_tree = lookup_by_cell(archives)
+            assert np.array_equal(lookup_by_cell(archives), by_tree)
+
+
 def test_it_needs_beliefs_and_is_zero_for_an_empty_archive():
     scores = score("RedundantArm-v0", [], [], [])
     assert (scores.lookup_score, scores.lookup_gap) == (0, 1)

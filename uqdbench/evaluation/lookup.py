@@ -1,12 +1,15 @@
 """What an archive delivers to someone who looks a cell up and runs what is there."""
 
+import functools
+
 import numpy as np
 
 from uqdbench.core.checks import Floats, Integers
 from uqdbench.core.compiled import kernel
-from uqdbench.core.grid import Cells
+from uqdbench.core.grid import Cells, Grid
 from uqdbench.core.neighbours import Nearest, PointIndex
 from uqdbench.evaluation.correction import Archive
+from uqdbench.evaluation.plane import MAX_SIDE, answer_empty_cells
 
 #: Every cell is looked up, filled or not, so past this many there is no look-up score.
 MAX_LOOKUP_CELLS = 4_000_000
@@ -20,29 +23,47 @@ def deliveries(grid: Cells, illusory: Archive, expected: Floats, worth: Floats) 
 
     `expected` and `worth` hold each illusory elite's true descriptor and true worth.
     """
-    delivered = np.zeros(grid.size)
     if len(illusory) == 0:
-        return delivered
-    believed = PointIndex(_in_cells(grid, illusory.descriptors), first_of_ties=True)
-    landings = _in_cells(grid, expected)
-    homes = _in_cells(grid, grid.centres_of(grid.locate(expected)))
+        return np.zeros(grid.size)
+    believed, landings = (
+        _in_cells(each, grid.spacing) for each in (illusory.descriptors, expected)
+    )
     answers = np.full(grid.size, -1)
     answers[illusory.cells] = np.arange(len(illusory))
-    step = max(1, _COORDINATES_AT_ONCE // grid.dimensions)
+    if isinstance(grid, Grid) and grid.dimensions == 2 and max(grid.shape) <= MAX_SIDE:
+        centres = _all_centres(grid)
+        answer_empty_cells(answers, grid.shape[0], centres, believed)
+        homes = centres.take(grid.locate(expected), axis=0)
+        return _discounted(centres, answers, landings, homes, worth)
+
+    index, homes = PointIndex(believed, first_of_ties=True), _centres(grid, grid.locate(expected))
+    delivered, step = np.empty(grid.size), max(1, _COORDINATES_AT_ONCE // grid.dimensions)
     for start in range(0, grid.size, step):
         stop = min(start + step, grid.size)
-        centres, rows = (
-            _in_cells(grid, grid.centres_of(np.arange(start, stop))),
-            answers[start:stop],
-        )
+        centres, rows = _centres(grid, np.arange(start, stop)), answers[start:stop]
         empty = np.flatnonzero(rows < 0)
-        rows[empty] = believed.search(centres[empty], Nearest.none(len(empty), 1)).labels[:, 0]
+        rows[empty] = index.search(centres[empty], Nearest.none(len(empty), 1)).labels[:, 0]
         delivered[start:stop] = _discounted(centres, rows, landings, homes, worth)
     return delivered
 
 
-def _in_cells(grid: Cells, points: Floats) -> Floats:
-    return np.clip(points, -_FARTHEST * grid.spacing, _FARTHEST * grid.spacing) / grid.spacing
+@functools.lru_cache(maxsize=1)
+def _all_centres(grid: Grid) -> Floats:
+    return _centres(grid, np.arange(grid.size))
+
+
+def _centres(grid: Cells, cells: Integers) -> Floats:
+    return _in_cells(grid.centres_of(cells), grid.spacing)
+
+
+@kernel
+def _in_cells(points: Floats, spacing: Floats) -> Floats:
+    scaled = np.empty(points.shape)
+    for axis in range(len(spacing)):
+        limit = _FARTHEST * spacing[axis]
+        for row in range(len(points)):
+            scaled[row, axis] = min(max(points[row, axis], -limit), limit) / spacing[axis]
+    return scaled
 
 
 @kernel
