@@ -13,6 +13,7 @@ import uqdbench
 from uqdbench import Count, NonNegative, UpTo
 
 USUAL_POPULATION, SMALLEST_POPULATION = 36, 8
+MAX_COVARIANCES = 50_000_000  # pyribs holds each three times, which then takes 1.2 GB.
 
 
 @dataclass(kw_only=True, eq=False)
@@ -36,6 +37,11 @@ class CmaMe(uqdbench.RibsAlgorithm):
 
         self.scale_down(generation=self.samples * self.problem.batch_size(self.samples))
         self.scale_down(emitters=self.generation // (self.samples * USUAL_POPULATION))
+        if self.emitters * self.problem.genes**2 > MAX_COVARIANCES:
+            raise uqdbench.InputError(
+                f"Too large for memory: emitters × genes² may be {MAX_COVARIANCES:,} at most, but "
+                f"there are {self.emitters:,} emitters and {self.problem.genes:,} genes."
+            )
         population = max(self.generation // (self.emitters * self.samples), SMALLEST_POPULATION)
         return [
             EvolutionStrategyEmitter(

@@ -159,6 +159,7 @@ def test_removing_and_adding_in_turn_agrees_with_sorted_lists(batches, depth, ra
         leaves = np.array([random.random() < 0.4 for _ in held], bool)
         archive.remove(archive.places()[leaves])
         held = [row for row, gone in zip(held, leaves, strict=True) if not gone]
+        assert len(archive) == len(held)
 
 
 def test_random_eviction_keeps_a_cell_in_order(rng):

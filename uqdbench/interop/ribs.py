@@ -11,6 +11,8 @@ from uqdbench.core.estimates import sample_mean
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.search.algorithm import Algorithm, Elites
 
+MAX_NUMBERS = 125_000_000  # 1 GB. pyribs sets aside a row for every cell at the start.
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class RibsAlgorithm(Algorithm):
@@ -72,6 +74,11 @@ def ribs_archive(archives: Any, *, illusory: bool = False) -> Any:
 def _empty_archive(cells: Cells, genes: int, **options: Any) -> Any:
     from ribs.archives import CVTArchive, GridArchive
 
+    if cells.size * (genes + cells.dimensions + 3) > MAX_NUMBERS:
+        raise InputError(
+            f"Too large for memory: a pyribs archive may hold {MAX_NUMBERS:,} numbers, but this "
+            f"one has {cells.size:,} cells of {genes + cells.dimensions + 3:,}. Use fewer cells."
+        )
     options |= {"solution_dim": genes, "ranges": cells.bounds}
     if isinstance(cells, Grid):
         return GridArchive(dims=cells.shape, **options)

@@ -47,7 +47,7 @@ class DeepArchive:
 
     def __len__(self) -> int:
         """The number of entries."""
-        return int(self._shelves.counts.sum())
+        return len(self._shelves)
 
     def add(self, entries: Entries, *, evict_at_random: np.random.Generator | None = None) -> None:
         """Offer entries, one after another, each to the cell of its mean descriptor.
@@ -120,10 +120,9 @@ class DeepArchive:
         """
         count = as_count("count", count, minimum=0)
         require_memory("the parents", count * self.genes)
-        filled = np.flatnonzero(self._shelves.counts > 0)
-        if not len(filled):
+        if not len(self):
             raise InputError("Cannot sample from an empty archive.")
-        places = self._shelves.draw(filled, count, bool(proportional), draw_key(rng))
+        places = self._shelves.draw(count, bool(proportional), draw_key(rng))
         return self._shelves.gather(places, first_column=self._width - self.genes)
 
     def elites(self) -> Elites:

@@ -16,8 +16,8 @@ from uqdbench.core.draws import uniform_at
 
 Indices = NDArray[np.int32]
 
-_COUNT, _START, _ROOM = range(3)  # The columns of the table of shelves.
-_SHELVES, _RANKS, _ROWS = range(3)  # How many of each are in use.
+_COUNT, _START, _ROOM, _CELL = range(4)  # The columns of the table of shelves.
+_SHELVES, _RANKS, _ROWS, _ENTRIES = range(4)  # How many of each are in use.
 
 
 class Shelves:
@@ -25,10 +25,15 @@ class Shelves:
         self._depth = depth
         # Shelf 0 stays empty, so that untouched memory means "none", and so does row 0.
         self._shelf_of_cell = np.zeros(cells, np.int32)
-        self._used = np.array([1, 0, 1])
-        self._table = np.zeros((1, 3), np.int64)
+        self._used = np.array([1, 0, 1, 0])
+        self._table = np.zeros((1, 4), np.int64)
         self._merits, self._slots = np.zeros(0), np.zeros(0, np.int32)
         self._rows = np.zeros((1, width))
+        self._order = np.zeros(0, np.int32)
+        self._removed = False  # Until an entry is, no shelf can be empty.
+
+    def __len__(self) -> int:
+        return int(self._used[_ENTRIES])
 
     @property
     def counts(self) -> Integers:
@@ -40,7 +45,10 @@ class Shelves:
 
     def in_order(self) -> Indices:
         """All shelves, in the order of their cells."""
-        return self._shelf_of_cell[self._shelf_of_cell > 0]
+        cells = self._table[1 : self._used[_SHELVES], _CELL]
+        if len(self._order) < len(cells):
+            self._order = self.of(np.sort(cells))
+        return self._order
 
     def insert(self, rows: Floats, merit: Floats, cells: Integers, key: int = -1) -> None:
         """Offer rows in turn. With a random key, a full shelf evicts any entry, not its worst."""
@@ -50,7 +58,7 @@ class Shelves:
             done = _insert(*arrays, self._used, self._depth, cells, merit, rows, key, done)
             if done == len(rows):
                 return
-            shelves, ranks, held = self._used
+            shelves, ranks, held, _ = self._used
             self._table = _with_room(self._table, shelves + 1)
             longest = min(2 * held, self._depth)
             self._merits = _with_room(self._merits, ranks + longest)
@@ -59,6 +67,9 @@ class Shelves:
 
     def revise(self, places: Integers, merit: Floats, rows: Floats) -> None:
         """Rewrite entries, drop those of merit −∞, and put their shelves in order again."""
+        leaving = np.count_nonzero(merit == -np.inf)
+        self._used[_ENTRIES] -= leaving
+        self._removed |= bool(leaving)
         _revise(
             self._table, self._merits, self._slots, self._rows, self._depth, places, merit, rows
         )
@@ -76,8 +87,16 @@ class Shelves:
     def gather(self, places: Integers, first_column: int = 0) -> Floats:
         return _gather(self._table, self._slots, self._rows, self._depth, places, first_column)
 
-    def draw(self, shelves: Integers, count: int, proportional: bool, key: int) -> Integers:
-        return _draw(self._table, self._merits, self._depth, shelves, count, proportional, key)
+    def draw(self, count: int, proportional: bool, key: int) -> Integers:
+        """A place on each of `count` uniformly drawn shelves that hold entries."""
+        if self._removed:
+            filled = np.flatnonzero(self.counts > 0)
+            shelves = filled[_below(len(filled), count, key)]
+        else:
+            shelves = 1 + _below(len(self.counts) - 1, count, key)
+        if proportional:
+            return _by_merit(self._table, self._merits, self._depth, shelves, key)
+        return shelves * self._depth
 
 
 def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
@@ -131,6 +150,7 @@ def _insert(
             if used[_SHELVES] == len(table):
                 return i
             shelf_of_cell[cells[i]] = used[_SHELVES]
+            table[used[_SHELVES], _CELL] = cells[i]
             used[_SHELVES] += 1
         shelf = shelf_of_cell[cells[i]]
         count, top = table[shelf, _COUNT], table[shelf, _START]
@@ -150,6 +170,7 @@ def _insert(
                 slots[at] = used[_ROWS]
                 used[_ROWS] += 1
             table[shelf, _COUNT] = count = count + 1
+            used[_ENTRIES] += 1
         elif key >= 0:
             at = top + int(uniform_at(key, i) * depth)
         elif merit[i] > merits[top + depth - 1]:
@@ -246,24 +267,24 @@ def _gather(
 
 
 @kernel
-def _draw(
-    table: Integers,
-    merits: Floats,
-    depth: int,
-    shelves: Integers,
-    count: int,
-    proportional: bool,
-    key: int,
-) -> Integers:
-    places, drawn = np.empty(count, np.int64), count
+def _below(limit: int, count: int, key: int) -> Integers:
+    drawn = np.empty(count, np.int64)
     for i in range(count):
-        shelf, rank = shelves[int(uniform_at(key, i) * len(shelves))], 0
+        drawn[i] = int(uniform_at(key, i) * limit)
+    return drawn
+
+
+@kernel
+def _by_merit(table: Integers, merits: Floats, depth: int, shelves: Integers, key: int) -> Integers:
+    """By rejection, which needs a few tries where a running sum reads the whole shelf."""
+    places, drawn = np.empty_like(shelves), len(shelves)
+    for i, shelf in enumerate(shelves):
         held, top = table[shelf, _COUNT], table[shelf, _START]
-        # By rejection, which needs a few tries where a running sum reads the whole shelf.
-        while proportional:
+        lowest = merits[top + held - 1]
+        while True:
             # The whole part of one draw proposes a rank, and its fraction decides.
             draw, drawn = uniform_at(key, drawn) * held, drawn + 1
-            rank, lowest = int(draw), merits[top + held - 1]
+            rank = int(draw)
             if merits[top + rank] - lowest >= (1 - (draw - rank)) * (merits[top] - lowest):
                 break
         places[i] = shelf * depth + rank
