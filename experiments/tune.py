@@ -3,8 +3,9 @@
 Each method is tried with a few values of one setting, on seeds that the board does not use. A value
 is kept for a task and budget if it cuts the mean `lookup_gap` of the default by a tenth or more.
 
-Not tried: more than one seed at the full budget, which would take too long; 32 samples where the
-default is 30; and samples for `map-elites` and `deep-grid`, whose `-sampling` rows are just that.
+Not tried: 32 samples where the default is 30, and samples for `map-elites` and `deep-grid`, whose
+`-sampling` rows are just that. The full budget is too dear for more than one seed, or for the
+values that `worth_trying` rules out.
 """
 
 import json
@@ -14,6 +15,7 @@ from pathlib import Path
 from statistics import mean
 
 import uqdbench
+from uqdbench.suites.arm import FITNESS_TASKS
 
 FILE = Path(__file__).parents[1] / "uqdbench/suites/arm_tuned.json"
 SEEDS = {76_800: (100, 101, 102), 768_000: (100, 101), 7_680_000: (100,)}
@@ -36,6 +38,13 @@ TRIED = {
 }
 
 
+def worth_trying(algorithm, task, samples):
+    """At the full budget, by what 768,000 evaluations showed."""
+    if task in FITNESS_TASKS:  # More samples than the default never helped.
+        return samples < uqdbench.algorithms[algorithm].samples
+    return samples > 2 or algorithm.endswith("reproducibility")  # 2 is too few for a descriptor.
+
+
 def tune(algorithm, budget, task):
     """The row for this case, or None if the default is good enough."""
 
@@ -45,6 +54,10 @@ def tune(algorithm, budget, task):
         return mean(run.scores.lookup_gap for run in runs)
 
     key, values = TRIED[algorithm]
+    if key == "samples" and budget == max(SEEDS):
+        values = [value for value in values if worth_trying(algorithm, task, value)]
+    if not values:
+        return None
     default, (least, best) = gap(), min((gap(**{key: value}), value) for value in values)
     print(f"{algorithm} {budget} {task}: {default:.4f}, and {least:.4f} at {best}", flush=True)
     if least > (1 - LEAST_GAIN) * default:
