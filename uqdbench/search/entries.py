@@ -14,6 +14,8 @@ from uqdbench.core.estimates import sample_edges, sample_mean
 # squared deviations, and the genes.
 _MEANS = 2
 
+_BLOCK = 32
+
 
 class Entries:
     """A batch that can be indexed like an array, and joined with `+`.
@@ -131,14 +133,22 @@ def _unsampled(solutions: Floats, estimates: int) -> Floats:
 def _absorb(rows: Floats, fitness: Floats, descriptors: Floats, edges: Integers) -> Floats:
     """Welford's update, in place. Equal samples leave a mean exact and the spread at 0."""
     dimensions = descriptors.shape[1]
-    for i in range(len(rows)):
-        # Unsigned indices skip numba's wrap-around.
-        for sample in range(np.uint64(edges[i]), np.uint64(edges[i + 1])):
-            rows[i, 0] += 1.0
-            weight = 1.0 / rows[i, 0]
-            rows[i, 1] += (fitness[sample] - rows[i, 1]) * weight
-            for axis in range(dimensions):
-                before = descriptors[sample, axis] - rows[i, _MEANS + axis]
-                rows[i, _MEANS + axis] += before * weight
-                rows[i, _MEANS + dimensions + axis] += before * before * (1.0 - weight)
+    # A few rows take turns, so that none waits for its own last update.
+    for first in range(0, len(rows), _BLOCK):
+        block, ends = rows[first : first + _BLOCK], edges[first : first + _BLOCK + 1]
+        longest = 0
+        for i in range(len(block)):
+            longest = max(longest, ends[i + 1] - ends[i])
+        for turn in range(longest):
+            for i in range(len(block)):
+                if ends[i] + turn >= ends[i + 1]:
+                    continue
+                sample = np.uint64(ends[i] + turn)  # Unsigned indices skip numba's wrap-around.
+                block[i, 0] += 1.0
+                weight = 1.0 / block[i, 0]
+                block[i, 1] += (fitness[sample] - block[i, 1]) * weight
+                for axis in range(dimensions):
+                    before = descriptors[sample, axis] - block[i, _MEANS + axis]
+                    block[i, _MEANS + axis] += before * weight
+                    block[i, _MEANS + dimensions + axis] += before * before * (1.0 - weight)
     return rows
