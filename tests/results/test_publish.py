@@ -158,7 +158,7 @@ def test_rounding_on_another_platform_is_learned_and_not_run_again(root, monkeyp
     ],
 )
 def test_an_edit_to_shared_code_changes_the_probe(monkeypatch, algorithm, target, change):
-    job = jobs_of(replace(SUITE, entries=[algorithm], budget=20_000, checkpoints=None))[0]
+    job = jobs_of(replace(SUITE, entries=[algorithm], budget=76_800, checkpoints=None))[0]
     before = behaviour.probe(job)
     assert behaviour.probe(job) == before
     monkeypatch.setattr(target, change(pkgutil.resolve_name(target)))

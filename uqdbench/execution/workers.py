@@ -1,10 +1,11 @@
 """Running many jobs at once, here or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -90,7 +91,7 @@ class Workers:
             client = distributed.Client(self.scheduler, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {self.scheduler}: {error}") from None
-        with client:
+        with _quiet("distributed.client"), client:
             waiting = {
                 client.submit(_attempt_on_dask, each, pure=False): at
                 for at, each in enumerate(parcels)
@@ -107,6 +108,18 @@ class Workers:
                         f"({type(error).__name__}). Finished runs are saved: go on with --resume."
                     ) from None
                 yield at, outcome
+
+
+@contextmanager
+def _quiet(name: str) -> Iterator[None]:
+    """Dask's client logs a traceback for a lost scheduler, which we report in a line."""
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 _dask_children = Children(threads=1)

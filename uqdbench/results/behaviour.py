@@ -7,7 +7,7 @@ runs, and its rows are out of date just when a probe comes out in a way that it 
 import csv
 import io
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ import numpy as np
 from uqdbench.core.cvt import CVT
 from uqdbench.core.files import write_text
 from uqdbench.core.grid import Grid
-from uqdbench.evaluation.scores import score
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.execution.children import Failure
 from uqdbench.execution.digests import digest, library_digest
@@ -28,7 +27,7 @@ from uqdbench.tasks.task import Task
 
 FILE = "behaviour.csv"
 
-_SHORT_BUDGET, _FEW_CELLS = 4000, 36
+_SHORTEST, _FEW_CELLS = 4000, 36
 
 
 class Known(NamedTuple):
@@ -41,21 +40,33 @@ class Known(NamedTuple):
 
 
 def probe(job: Job) -> str:
-    """A digest of the opening of the real run, and of a whole run of a miniature of it."""
+    """A digest of three short runs, which between them pass through what the real one does.
+
+    They are the opening of the real run, a run at a hundredth of the task's budget, and one on so
+    few cells that they fill up.
+    """
     plan, cells = job.plan, job.plan.task.grid
-    real = Task(plan.task, job.seed)
+    budget = plan.options["budget"]
     few = Grid((6, 6), cells.bounds) if cells.dimensions == 2 else CVT(_FEW_CELLS, cells.bounds)
-    small = replace(plan.task, grid=few)
+    return digest(
+        _rounded(*_opening(plan, Task(plan.task, job.seed), budget, budget // 100)),
+        _short_run(job, min(plan.task.budget // 100, budget)),
+        _short_run(Job(replace(plan, task=replace(plan.task, grid=few)), job.seed), 0),
+    )
+
+
+def _short_run(job: Job, budget: int) -> list[object]:
+    plan, budget = job.plan, max(budget, _SHORTEST)
     # Settings that were given for the real budget may ask for more than a short one at a time.
-    budget = max(_SHORT_BUDGET, 4 * len(_opening(plan, Task(small), _SHORT_BUDGET, 1)[0]))
-    short = Job(replace(plan, task=small), job.seed).result(budget=budget, keep_samples=True)
-    scores = score(real, *short.elites, reevaluations=plan.options["reevaluations"])
-    opening = _opening(plan, real, plan.options["budget"], plan.options["budget"] // 100)
-    # Sums may move in their last digits with the version of NumPy.
-    figures = [*measured(plan, short).values(), *asdict(scores).values()]
-    rounded = [f"{each:.8g}" if isinstance(each, float) else each for each in figures]
-    samples = [each.astype(np.float32) for each in (*opening, *short.samples, *short.elites)]  # type: ignore[misc]
-    return digest(rounded, curve_of(short), samples)
+    first = len(_opening(plan, Task(plan.task), budget, 1)[0])
+    result = job.result(budget=max(budget, 4 * first), keep_samples=True)
+    figures = [f"{v:.8g}" if isinstance(v, float) else v for v in measured(plan, result).values()]
+    return [figures, curve_of(result), _rounded(*result.elites, *(result.samples or ()))]
+
+
+def _rounded(*arrays: np.ndarray) -> list[np.ndarray]:
+    """Since the last digit of a sum may move with the version of NumPy."""
+    return [each.astype(np.float32) for each in arrays]
 
 
 def _opening(plan: Plan, task: Task, budget: int, length: int) -> tuple[np.ndarray, ...]:
