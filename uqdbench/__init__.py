@@ -55,9 +55,10 @@ if TYPE_CHECKING:
     from uqdbench.results.experiment import run_suite
     from uqdbench.results.ranking import leaderboard
     from uqdbench.suites.suite import Criterion, Entry, Suite
+    from uqdbench.tasks.maze.picture import plot_maze
     from uqdbench.views.figures import plot_archives, plot_curves, plot_loss, plot_variance
     from uqdbench.views.report import write_report
-    from uqdbench.views.scenes import plot_elites, plot_maze, plot_recovery
+    from uqdbench.views.scenes import plot_elites, plot_recovery
 
 __version__ = VERSION
 
@@ -72,7 +73,7 @@ _ON_DEMAND = {
     "plot_curves": "views.figures",
     "plot_elites": "views.scenes",
     "plot_loss": "views.figures",
-    "plot_maze": "views.scenes",
+    "plot_maze": "tasks.maze.picture",
     "plot_recovery": "views.scenes",
     "plot_variance": "views.figures",
     "published": "results.board",

@@ -1,9 +1,7 @@
 """Scoring a map of the damage arm by how soon it yields a behaviour that still works."""
 
-import functools
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,10 +14,13 @@ from uqdbench.recovery.adaptation import (
     try_at_random,
     try_best_first,
 )
-from uqdbench.recovery.table import TrialColumns
+from uqdbench.recovery.protocol import DamageCase, RecoveryProtocol
 from uqdbench.search.algorithm import Elites
 from uqdbench.tasks.registry import make
 from uqdbench.tasks.task import Task
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 #: Settings of `DamageArm-v0`.
 DAMAGES = (
@@ -33,15 +34,12 @@ TARGETS = ((0.0, 0.5), (0.25, 0.4), (-0.25, 0.4), (0.4, 0.15), (-0.4, 0.15))
 GOAL = -0.05
 MAX_TRIALS = 20
 
-NO_MAP = "bayesian_optimisation"
-TRIAL_COLUMNS = TrialColumns(
-    ("trial_and_error", "displacement", "random_elites", "best_first"), (NO_MAP,), MAX_TRIALS
-)
+_LIMITS: dict[str, Any] = {"goal": GOAL, "max_trials": MAX_TRIALS}
 _NO_MAP_CANDIDATES = 24_000  # As many as a full map has elites.
 
 
 @dataclass(frozen=True)
-class DamageCase:
+class Reach(DamageCase):
     """One damaged arm, and the point that it must reach."""
 
     arm: Task
@@ -58,51 +56,51 @@ class DamageCase:
     def trial(self, solution: Floats) -> float:
         return float(self.performance(self.tip(solution)))
 
+    def any_works(self, solutions: Floats) -> bool:
+        return bool(self.performance(self.arm.evaluate(solutions)[1]).max() > GOAL)
 
-def damage_cases(task_id: str = "DamageArm-v0") -> list[DamageCase]:
+    def picture(self, recovery: Recovery) -> "Figure":
+        from uqdbench.tasks.arm.picture import plot_trials  # It loads seaborn.
+
+        return plot_trials(recovery, self.arm.spec, self.target, -GOAL)
+
+
+def damage_cases(task_id: str = "DamageArm-v0") -> list[Reach]:
     """The 14 damages, each with the 5 targets."""
     arms = [make(task_id, seed=0, **damage) for damage in DAMAGES]
-    return [DamageCase(arm, target) for arm in arms for target in TARGETS]
+    return [Reach(arm, target) for arm in arms for target in TARGETS]
+
+
+def _bayesian_optimisation(case: Reach, seed: int) -> Recovery:
+    """On the genes, choosing among uniform candidates."""
+    shape = _NO_MAP_CANDIDATES, case.arm.spec.environment.genes
+    genes = np.random.default_rng([seed, 2]).random(shape)
+    unknown = Elites(genes, np.full(len(genes), -0.3), genes)
+    return trial_and_error(unknown, case.trial, length=0.5, variance=0.1, noise=1e-4, **_LIMITS)
+
+
+PROTOCOL: RecoveryProtocol[Reach] = RecoveryProtocol(
+    cases=damage_cases,
+    ways={
+        "trial_and_error": lambda elites, case, _: trial_and_error(
+            elites, case.trial, case.performance, **_LIMITS
+        ),
+        "displacement": lambda elites, case, _: displacement_trial_and_error(
+            elites, case.tip, case.performance, **_LIMITS
+        ),
+        "random_elites": lambda elites, case, rng: try_at_random(
+            elites, case.trial, rng, **_LIMITS
+        ),
+        "best_first": lambda elites, case, _: try_best_first(
+            elites, case.trial, case.performance, **_LIMITS
+        ),
+    },
+    without_map={"bayesian_optimisation": _bayesian_optimisation},
+    max_trials=MAX_TRIALS,
+)
+TRIAL_COLUMNS = PROTOCOL.trial_columns
 
 
 def recovery_columns(result: Result) -> dict[str, Any]:
-    """For each way of adapting, its success rate and its trials in each case: 21 for a failure."""
-    kept = result.archives.corrected
-    elites = Elites(kept.solutions, kept.fitness, kept.descriptors)
-    task_id, rng = result.task.spec.id, np.random.default_rng([result.seed, 1])
-    limits: dict[str, Any] = {"goal": GOAL, "max_trials": MAX_TRIALS}
-    ways: dict[str, Callable[[DamageCase], Recovery]] = {
-        "trial_and_error": lambda c: trial_and_error(elites, c.trial, c.performance, **limits),
-        "displacement": lambda c: displacement_trial_and_error(
-            elites, c.tip, c.performance, **limits
-        ),
-        "random_elites": lambda c: try_at_random(elites, c.trial, rng, **limits),
-        "best_first": lambda c: try_best_first(elites, c.trial, c.performance, **limits),
-    }
-    cases = damage_cases(task_id)
-    counts = {name: [_trials(way(case)) for case in cases] for name, way in ways.items()}
-    counts[NO_MAP] = _without_a_map(task_id, result.seed)
-
-    held = [c.performance(c.arm.evaluate(elites.solutions)[1]).max() > GOAL for c in cases]
-    columns: dict[str, Any] = {"holds_working_elite": float(np.mean(held))}
-    for name, trials in counts.items():
-        columns[f"{name}_success"] = float(np.mean(np.less_equal(trials, MAX_TRIALS)))
-    return columns | {f"{name}_trials": " ".join(map(str, each)) for name, each in counts.items()}
-
-
-def _trials(recovery: Recovery) -> int:
-    return recovery.trials if recovery.succeeded else MAX_TRIALS + 1
-
-
-@functools.cache
-def _without_a_map(task_id: str, seed: int) -> list[int]:
-    """Bayesian optimisation on the genes, which chooses among uniform candidates."""
-    cases = damage_cases(task_id)
-    shape = _NO_MAP_CANDIDATES, cases[0].arm.spec.environment.genes
-    genes = np.random.default_rng([seed, 2]).random(shape)
-    unknown = Elites(genes, np.full(len(genes), -0.3), genes)
-    model: dict[str, Any] = {"length": 0.5, "variance": 0.1, "noise": 1e-4}
-    return [
-        _trials(trial_and_error(unknown, case.trial, goal=GOAL, max_trials=MAX_TRIALS, **model))
-        for case in cases
-    ]
+    """The suite's measure. As a function, it reaches a worker by its name."""
+    return PROTOCOL.columns(result)
