@@ -8,6 +8,7 @@ from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import AlgorithmError, InputError, SimulatorError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
+from uqdbench.core.preference import Preference
 from uqdbench.core.version import VERSION
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.contract import check
@@ -122,6 +123,7 @@ __all__ = [
     "NeatPopulation",
     "NonNegative",
     "NoveltyArchive",
+    "Preference",
     "Problem",
     "QdaxAlgorithm",
     "Recovery",

@@ -4,13 +4,14 @@ from scipy import special, stats
 
 import uqdbench
 from uqdbench.core.draws import normals, uniform_at
-from uqdbench.core.elementary import cos_sin_of_turns, log, sigmoid
+from uqdbench.core.elementary import cos_sin_of_turns, expm1, log, sigmoid, sin_of_turns
 
 
 def test_sine_and_cosine(rng):
     for turns in rng.uniform(-20, 20, 2000):
         angle = 2 * np.pi * (turns - round(turns))
         assert cos_sin_of_turns(turns) == pytest.approx((np.cos(angle), np.sin(angle)), abs=1e-15)
+        assert sin_of_turns(turns) == pytest.approx(np.sin(angle), abs=1e-15)
 
 
 def test_right_angles_are_exact():
@@ -25,6 +26,11 @@ def test_right_angles_are_exact():
 def test_logarithm(rng):
     for x in [*np.exp(rng.uniform(-40, 3, 2000)), 1.0, 1 - 2**-52]:
         assert log(x) == pytest.approx(np.log(x), rel=1e-15, abs=0)
+
+
+def test_exponential(rng):
+    for x in [*rng.uniform(-700, 700, 500), *rng.normal(size=1500), 0.0, 1e-300]:
+        assert expm1(x) == pytest.approx(np.expm1(x), rel=1e-15, abs=0)
 
 
 def test_sigmoid():

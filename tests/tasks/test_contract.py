@@ -18,7 +18,9 @@ def task(request):
 
 @pytest.fixture
 def solutions(task, rng):
-    return rng.random((5, task.solution_space.shape[0]))
+    """Two have high genes, since some noise is there only at a high fitness."""
+    low, high = np.array([[0, 0, 0, 0.81, 0.9], [1, 1, 1, 0.83, 1]])[:, :, None]
+    return rng.uniform(low, high, (5, task.solution_space.shape[0]))
 
 
 def same(left, right):
@@ -27,11 +29,11 @@ def same(left, right):
 
 @pytest.mark.parametrize("count", [0, 1, 5])
 def test_shapes(task, solutions, count):
-    batch = solutions[:count]
-    assert [each.shape for each in task.evaluate(batch)] == [(count,), (count, 2)]
-    assert [each.shape for each in task.evaluate(batch, 1)] == [(count, 1), (count, 1, 2)]
-    assert [each.shape for each in task.evaluate(batch, 3)] == [(count, 3), (count, 3, 2)]
-    assert [each.shape for each in task.expected(batch)] == [(count,), (count, 2), (count,)]
+    batch, axes = solutions[:count], task.spec.grid.dimensions
+    assert [each.shape for each in task.evaluate(batch)] == [(count,), (count, axes)]
+    assert [each.shape for each in task.evaluate(batch, 1)] == [(count, 1), (count, 1, axes)]
+    assert [each.shape for each in task.evaluate(batch, 3)] == [(count, 3), (count, 3, axes)]
+    assert [each.shape for each in task.expected(batch)] == [(count,), (count, axes), (count,)]
 
 
 def test_equal_counts_give_the_samples_of_one_count_laid_flat(task, solutions):
@@ -91,14 +93,18 @@ def test_only_evaluating_moves_the_tasks_stream(task, solutions, rng):
     assert same(task.evaluate(solutions), twin.evaluate(solutions))
 
 
-@pytest.mark.parametrize("task_id", [name for name in uqdbench.registry if "Arm" in name])
-def test_closed_form_matches_large_samples(task_id, rng):
-    task, count = uqdbench.make(task_id, seed=0), 200_000
-    solutions = rng.random((4, task.solution_space.shape[0]))
+def test_closed_form_matches_large_samples(task, rng):
+    if not task.exact:
+        pytest.skip("It has no closed form.")
+    count = 200_000 if task.spec.uncertainty else 2
+    solutions = rng.random((4, task.solution_space.shape[0])) ** [[1], [1], [0.35], [0.1]]
     exact, drawn = task.expected(solutions), task.evaluate(solutions, count)
     for mean, samples in zip(exact[:2], drawn, strict=True):
         assert (abs(samples.mean(1) - mean) <= 4.5 * samples.std(1) / count**0.5 + 1e-10).all()
-    assert drawn[1].var(axis=1).sum(axis=1) == pytest.approx(exact.variance, rel=0.02, abs=1e-12)
+    # Without a fourth moment, a sample's variance settles too slowly to test.
+    if all(each.parameters.get("df", 5) > 4 for each in task.spec.uncertainty):
+        variance = drawn[1].var(axis=1).sum(axis=1)
+        assert variance == pytest.approx(exact.variance, rel=0.02, abs=1e-12)
 
 
 def test_the_spec_is_frozen(task):

@@ -23,18 +23,26 @@ EXAMPLES = {
     "dependent_gaussian": {"sigma": lambda solutions: solutions[:, 0]},
     "two_variance": {"sigma1": 0.1, "sigma2": 1},
     "continuous_variance": {"eta": 0.1},
+    "student_t": {"scale": 0.5, "df": 9},
+    "sloped_gaussian": {"sigma_low": 0.1, "sigma_high": 1},
+    "banded_gaussian": {"sigma": 1, "low": 0.2, "high": 0.8},
+    "failure": {"probability": 0.1, "fitness": 0, "descriptor": 0},
+    "reckless_failure": {"probability": 0.1, "risk": 1},
 }
 
 
 @pytest.mark.parametrize("name", uqdbench.distributions)
 def test_moments_match_samples(name, rng):
     noise, solutions = uqdbench.distributions[name](**EXAMPLES[name]), rng.random((4, 8))
+    if noise.given != "solutions":
+        solutions = np.array([0.1, 0.3, 0.5, 0.9])  # Their fitness, or their chances.
     draws = noise.sample(solutions, (4, 50_000, 2), rng).reshape(4, -1)
     mean, variance = noise.moments(solutions)
     assert draws.mean(axis=1) == pytest.approx(mean, abs=0.03)
     assert draws.var(axis=1) == pytest.approx(variance, rel=0.04)
     expected = noise.characteristic(solutions, 1)
-    assert np.exp(1j * draws).mean(axis=1) == pytest.approx(expected, abs=0.015)
+    assert (expected is None) == (name in ("student_t", "failure", "reckless_failure"))
+    assert expected is None or np.exp(1j * draws).mean(axis=1) == pytest.approx(expected, abs=0.015)
 
 
 def test_skew_normal_is_scipys(rng):

@@ -12,8 +12,10 @@ from uqdbench.core.compiled import inline_kernel
 
 # Taylor coefficients, highest power first.
 _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(7, -1, -1))
+_WIDE_SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(9, -1, -1))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in range(8, -1, -1))
 _ATANH = tuple(1 / (2 * k + 1) for k in range(9, -1, -1))
+_EXPM1 = tuple(1 / math.factorial(k) for k in range(13, 0, -1))
 _EXP = tuple(np.float32(1 / math.factorial(k)) for k in range(6, -1, -1))
 
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
@@ -42,6 +44,14 @@ def cos_sin_of_turns(turns: float) -> tuple[float, float]:
 
 
 @inline_kernel
+def sin_of_turns(turns: float) -> float:
+    """sin 2πt alone, at half the cost of both."""
+    near = turns - np.rint(turns)
+    angle = math.tau * max(min(near, 0.5 - near), -0.5 - near)
+    return _polynomial(_WIDE_SINE, angle * angle) * angle
+
+
+@inline_kernel
 def log(x: float) -> float:
     """The natural logarithm of a positive, normal number."""
     bits = np.float64(x).view(np.int64)
@@ -49,6 +59,16 @@ def log(x: float) -> float:
     mantissa = np.int64(bits - (exponent << 52)).view(np.float64)  # Between √½ and √2.
     ratio = (mantissa - 1.0) / (mantissa + 1.0)
     return np.int32(exponent) * _LOG_2 + 2.0 * ratio * _polynomial(_ATANH, ratio * ratio)
+
+
+@inline_kernel
+def expm1(x: float) -> float:
+    """e^x − 1, for x between −700 and 700."""
+    twos = np.rint(x * (1 / _LOG_2))
+    # log 2 in two parts, of which the first multiplies exactly.
+    rest = (x - twos * 0.6931471803691238) - twos * 1.9082149292705877e-10
+    scale = np.int64((np.int64(twos) + 1023) << 52).view(np.float64)
+    return scale * (rest * _polynomial(_EXPM1, rest)) + (scale - 1.0)
 
 
 @inline_kernel

@@ -105,9 +105,10 @@ def _against_the_best(
     """The scores that are shares of the best-known archive's. A share of 0 does not exist."""
     spec, ours, theirs = archives.task.spec, archives.corrected, best.corrected
     shares: dict[str, float] = {}
-    best_quality = quality(spec, theirs.fitness)
+    best_quality = preferred_quality(spec, theirs.fitness, theirs.variance)
     if (counted := best_quality > 0).any():
-        reached = at_cells(theirs.cells[counted], ours.cells, quality(spec, ours.fitness))
+        our_quality = preferred_quality(spec, ours.fitness, ours.variance)
+        reached = at_cells(theirs.cells[counted], ours.cells, our_quality)
         shares["global_reliability"] = float((reached / best_quality[counted]).mean())
     our_worth = worth(archives.task, ours.fitness, ours.variance)
     best_worth = worth(best.task, theirs.fitness, theirs.variance)
@@ -131,7 +132,7 @@ def lookup_by_cell(archives: Archives) -> Floats | None:
 def worth(task: Task, fitness: Floats, variance: Floats) -> Floats | None:
     """What solutions of this expected fitness and variance add to the headline score."""
     if task.spec.headline == "corrected_qd_score":
-        return quality(task.spec, fitness)
+        return preferred_quality(task.spec, fitness, variance)
     return reproducibility(task, variance)
 
 
@@ -151,6 +152,13 @@ def quality(spec: TaskSpec, fitness: Floats) -> Floats:
     """Fitness on the task's fixed scale: floored at 0, and not capped, so that luck shows."""
     low, high = spec.fitness_bounds
     return np.maximum((fitness - low) / (high - low), 0.0)
+
+
+def preferred_quality(spec: TaskSpec, fitness: Floats, variance: Floats) -> Floats:
+    """`quality`, less the price of the spread on a task that states a preference."""
+    if (preference := spec.environment.preference) is not None:
+        fitness = preference.worth(fitness, variance, spec.grid.dimensions)
+    return quality(spec, fitness)
 
 
 def reproducibility(task: Task, variance: Floats) -> Floats | None:

@@ -20,6 +20,7 @@ def problem_of(task: Task, budget: int | None = None, seed: int = 0) -> Problem:
         grid=task.spec.grid,
         fitness_bounds=task.spec.fitness_bounds,
         budget=task.spec.budget if budget is None else as_count("budget", budget),
+        preference=task.spec.environment.preference,
     )
 
 

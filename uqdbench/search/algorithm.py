@@ -11,6 +11,7 @@ from gymnasium.spaces import Box
 
 from uqdbench.core.checks import Floats, Integers, check_fields
 from uqdbench.core.grid import Cells
+from uqdbench.core.preference import Preference
 
 METHODS = ("ask", "tell", "elites")
 
@@ -33,6 +34,8 @@ class Problem:
     grid: Cells
     fitness_bounds: tuple[float, float]
     budget: int
+    #: How the user trades fitness against spread, on the tasks that say.
+    preference: Preference | None = None
 
     @property
     def genes(self) -> int:

@@ -6,7 +6,7 @@ from uqdbench.core.checks import Floats
 from uqdbench.tasks.environment import Environment, Expectation, PhenotypeNoise
 from uqdbench.tasks.sampling import rows_at_once
 from uqdbench.tasks.spec import TaskSpec
-from uqdbench.tasks.uncertainty import OUTCOMES, Uncertainty
+from uqdbench.tasks.uncertainty import Uncertainty
 
 
 def has_closed_form(spec: TaskSpec) -> bool:
@@ -15,20 +15,25 @@ def has_closed_form(spec: TaskSpec) -> bool:
 
 def closed_form(spec: TaskSpec, solutions: Floats) -> Expectation | None:
     """The exact expectation, or None if the task has no closed form."""
-    inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
+    inner = [each for each in spec.uncertainty if each.inner]
     if not inner:
         outcome: Expectation | None = spec.environment.expected(solutions)
+    elif any(each.noise.given == "fitness" for each in spec.uncertainty):
+        return None  # It would take the whole distribution of the fitness.
     else:
         outcome = _under_phenotype_noise(spec.environment, inner, solutions)
     if outcome is None:
         return None
 
+    clean = outcome.fitness.copy()
+    for failure in spec.failures:
+        outcome = failure.expected(failure.chances(spec.environment, solutions), outcome)
     fitness, descriptors, total_variance = outcome
     for each in spec.uncertainty:
         if each.location == "fitness":
-            fitness += each.noise.moments(solutions)[0]
+            fitness += each.moments(solutions, clean)[0]
         elif each.location == "descriptor":
-            mean, variance = each.noise.moments(solutions)
+            mean, variance = each.moments(solutions, clean)
             axes = each.axes(descriptors.shape[1])
             for axis in axes:
                 descriptors[:, axis] += mean

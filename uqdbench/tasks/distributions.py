@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,12 @@ class Distribution(Trustable, ABC):
 
     Every method receives the solutions, (n, genes), since the noise may depend on them.
     """
+
+    #: What the methods receive in place of the solutions: their "fitness" before any is added to
+    #: it, or their "chances" of failure, each (n,).
+    given: ClassVar[str] = "solutions"
+    #: The parameters that grow in proportion to the noise, which the setting `noise` multiplies.
+    lengths: ClassVar[tuple[str, ...] | None] = None
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -71,6 +77,8 @@ class Gaussian(Distribution, trusted=True):
     sigma: NonNegative
     mean: Finite = 0.0
 
+    lengths: ClassVar[tuple[str, ...]] = ("sigma", "mean")
+
     def sample(self, solutions: Floats, shape: Shape, rng: np.random.Generator) -> Floats:
         noise = normals(draw_key(rng), math.prod(shape), self.sigma).reshape(shape)
         if self.mean:
@@ -90,6 +98,8 @@ class Uniform(Distribution, trusted=True):
 
     low: Finite
     high: Finite
+
+    lengths: ClassVar[tuple[str, ...]] = ("low", "high")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -113,6 +123,8 @@ class SkewNormal(Distribution, trusted=True):
     sigma: NonNegative
     skew: Finite
     mean: Finite = 0.0
+
+    lengths: ClassVar[tuple[str, ...]] = ("sigma", "mean")
 
     @cached_property
     def _parts(self) -> tuple[float, float, float]:
@@ -193,7 +205,9 @@ class Mixture(_Modes, trusted=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._build_modes()
+        for _, mode in self._build_modes():
+            if mode.given != "solutions":
+                raise InputError(f"{type(mode).__name__} cannot be a component of a mixture.")
 
     def _build_modes(self) -> list[tuple[float, Distribution]]:
         try:
@@ -214,6 +228,8 @@ class Bimodal(_Modes, trusted=True):
     sigma1: NonNegative
     sigma2: NonNegative
     shift: Finite
+
+    lengths: ClassVar[tuple[str, ...]] = ("sigma1", "sigma2", "shift")
 
     def _build_modes(self) -> list[tuple[float, Distribution]]:
         usual, rare = Gaussian(sigma=self.sigma1), Gaussian(sigma=self.sigma2, mean=self.shift)
@@ -281,7 +297,7 @@ distributions: Mapping[str, type[Distribution]] = MappingProxyType(_named)
 
 
 def name_distribution(name: str, cls: type[Distribution]) -> None:
-    """Let `Uncertainty` take a family's own distribution by name."""
+    """Let `Uncertainty` take a distribution from another file by name."""
     _named[name] = cls
 
 

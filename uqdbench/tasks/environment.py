@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from uqdbench.core.checks import Floats, Integers, as_floats, check_fields
 from uqdbench.core.errors import InputError
-from uqdbench.core.grid import Bounds
+from uqdbench.core.grid import Bounds, Cells
+from uqdbench.core.preference import Preference
 from uqdbench.tasks.determinism import require_deterministic
 from uqdbench.tasks.trust import Trustable
 
@@ -62,6 +63,20 @@ class Environment(Trustable, ABC):
     @property
     def descriptor_bounds(self) -> Bounds | None:
         """The box that cells must cover, where it follows from the settings."""
+        return None
+
+    @property
+    def usual_cells(self) -> Cells | None:
+        """The cells of a variant whose settings have moved `descriptor_bounds`, if it cares."""
+        return None
+
+    def on(self, cells: Cells) -> "Environment":
+        """This environment for a task with these cells, which few environments need to know."""
+        return self
+
+    @property
+    def preference(self) -> Preference | None:
+        """How the user trades fitness against spread, where that is part of the task."""
         return None
 
     @property

@@ -2,7 +2,7 @@
 
 import importlib
 
-FAMILIES = ("arm", "maze")
+FAMILIES = ("arm", "maze", "landscape", "trade_off")
 
 for _family in FAMILIES:
     importlib.import_module(f"uqdbench.tasks.{_family}.tasks")

@@ -15,7 +15,7 @@ from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.meter import Meter
 from uqdbench.tasks.simulator import Simulator
 from uqdbench.tasks.spec import TaskSpec
-from uqdbench.tasks.uncertainty import OUTCOMES
+from uqdbench.tasks.uncertainty import Uncertainty
 
 REDUCTIONS = ("mean", "median")
 
@@ -62,7 +62,8 @@ class Sampler:
         self._evaluate = spec.environment.evaluate if spec.environment.trusted else self._watched
         self._widths = spec.noise_widths
         self._floats_per_sample = 1 + spec.environment.dimensions
-        self._inner = [each for each in spec.uncertainty if each.location not in OUTCOMES]
+        self._inner = [each for each in spec.uncertainty if each.inner]
+        self._failures = spec.failures
         self._on_fitness = [each for each in spec.uncertainty if each.location == "fitness"]
         self._on_descriptor = [each for each in spec.uncertainty if each.location == "descriptor"]
 
@@ -91,7 +92,7 @@ class Sampler:
             return self._with_outcome_noise(solutions, samples, fitness, descriptors, rng)
 
         fitness, descriptors = outcome if self._inner else (o.repeat(samples, 0) for o in outcome)
-        if self._on_fitness or self._on_descriptor:
+        if self._on_fitness or self._on_descriptor or self._failures:
             for piece, rows in _pieces(solutions, samples, total, solutions.shape[1]):
                 plain = fitness[piece, None, None], descriptors[piece, None]
                 noisy = self._with_outcome_noise(rows, 1, *plain, rng)
@@ -107,10 +108,14 @@ class Sampler:
         rng: np.random.Generator,
     ) -> tuple[Floats, Floats]:
         """Both outcomes come with three axes, and with one sample or all on the second."""
+        clean = fitness
+        for failure in self._failures:
+            chances = failure.chances(self._environment, solutions)
+            fitness, descriptors = failure.spoil(chances, samples, fitness, descriptors, rng)
         for each in self._on_fitness:
-            fitness = _add_into(each.sample(solutions, samples, 1, rng), fitness)
+            fitness = _add_into(_noise(each, solutions, clean, samples, 1, rng), fitness)
         for each in self._on_descriptor:
-            noise = each.sample(solutions, samples, descriptors.shape[2], rng)
+            noise = _noise(each, solutions, clean, samples, descriptors.shape[2], rng)
             descriptors = _add_into(noise, descriptors)
 
         if fitness.shape[1] != samples:
@@ -164,6 +169,21 @@ class Sampler:
                 for centres, each in zip(result[:2], drawn, strict=True):
                     centres[piece] = sample_mean(each) if reduce == "mean" else np.median(each, 1)
         return result.take(copies)
+
+
+def _noise(
+    source: Uncertainty,
+    solutions: Floats,
+    fitness: Floats,
+    samples: int,
+    width: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """(n, samples, width). The fitness has one value for each solution, or one for each sample."""
+    if source.noise.given != "fitness":
+        return source.sample(solutions, samples, width, rng)
+    noise = source.sample(fitness.ravel(), samples // fitness.shape[1], width, rng)
+    return noise.reshape(len(solutions), samples, width)
 
 
 def _pieces(

@@ -6,11 +6,13 @@ from typing import Any
 
 from uqdbench.core.checks import as_count, as_finite, as_non_negative
 from uqdbench.core.cvt import CVT
-from uqdbench.core.errors import InputError, unknown_name
+from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Bounds, Cells, Grid
 from uqdbench.core.settings import frozen, label
 from uqdbench.tasks.best_known import BestKnown
 from uqdbench.tasks.environment import MAX_GENES, Environment
+from uqdbench.tasks.failure import Failure
+from uqdbench.tasks.noise_settings import with_settings
 from uqdbench.tasks.uncertainty import INHERENT, Uncertainty, as_uncertainties
 
 DEFAULT_REEVALUATIONS = 512
@@ -57,6 +59,7 @@ class TaskSpec:
                 f"The grid has {self.grid.dimensions} axes, but the descriptor of {self.id} has "
                 f"{self.environment.dimensions}."
             )
+        object.__setattr__(self, "environment", self.environment.on(self.grid))
         widths = self.noise_widths
         for each in self.uncertainty:
             if each.location not in widths:
@@ -84,11 +87,17 @@ class TaskSpec:
         return tuple(each for each in self.uncertainty if each.location != "fitness")
 
     @property
+    def failures(self) -> list[Failure]:
+        """They strike in this order, and before any noise is added to the outcome."""
+        return [each.noise for each in self.uncertainty if isinstance(each.noise, Failure)]
+
+    @property
     def noise_widths(self) -> dict[str, int]:
         """The number of axes at each location that the environment has."""
         return {
             "fitness": 1,
             "descriptor": self.environment.dimensions,
+            "outcome": 1,
             "phenotype": self.environment.genes,
             **self.environment.noise_inputs,
         }
@@ -129,16 +138,14 @@ def variant(stock: TaskSpec, settings: dict[str, Any]) -> TaskSpec:
     }
     changes |= {key: count for key, count in counts.items() if count != getattr(stock, key)}
 
-    for key, value in settings.items():
-        if key in own:
-            present = own[key]
-        else:
-            index = _owner(key, uncertainty, stock)
-            noise = uncertainty[index]
-            present = noise.settings[key]
-            uncertainty[index] = replace(noise, parameters={**noise.parameters, key: value})
-        if value != present:
-            changes[key] = value
+    changes |= {key: value for key, value in settings.items() if key in own and value != own[key]}
+    uncertainty, noise_changes = with_settings(
+        stock.id,
+        uncertainty,
+        {key: value for key, value in settings.items() if key not in own},
+        taken=[*own, "uncertainty", "grid", "cells", *_COUNTS],
+    )
+    changes |= noise_changes
     environment = replace(stock.environment, **{k: v for k, v in settings.items() if k in own})
     if changes:
         environment.check()
@@ -182,6 +189,8 @@ def _cells(stock: TaskSpec, environment: Environment, grid: Any = None, cells: A
         return grid if isinstance(grid, Cells) else Grid(grid, bounds)
     if bounds == stock.grid.bounds:
         return stock.grid
+    if environment.usual_cells is not None:
+        return environment.usual_cells
     if isinstance(stock.grid, Grid):
         return Grid(stock.grid.shape * (len(bounds) // stock.grid.dimensions), bounds)
     return CVT(stock.grid.size, bounds)
@@ -200,18 +209,3 @@ def _spelled(grid: Cells, bounds: Bounds) -> dict[str, Any]:
     if grid.bounds != bounds:
         return {"grid": asdict(grid)}
     return {"grid": grid.shape} if isinstance(grid, Grid) else {"cells": grid.cells}
-
-
-def _owner(key: str, uncertainty: list[Uncertainty], stock: TaskSpec) -> int:
-    """Which uncertainty has this parameter."""
-    owners = [index for index, each in enumerate(uncertainty) if key in each.settings]
-    if len(owners) > 1:
-        raise InputError(
-            f"{key!r} is ambiguous, since {len(owners)} uncertainties have it. "
-            "Declare them anew with uncertainty=[...]."
-        )
-    if not owners:
-        parameters = [name for each in uncertainty for name in each.settings]
-        known = [*stock.environment_settings, *parameters, "uncertainty", "grid", "cells", *_COUNTS]
-        raise unknown_name(f"{stock.id} parameter", key, known)
-    return owners[0]

@@ -10,10 +10,24 @@ import numpy as np
 from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.settings import Settings, spell
-from uqdbench.tasks.distributions import Distribution, build, distributions
+from uqdbench.tasks.by_fitness import BandedGaussian, SlopedGaussian
+from uqdbench.tasks.distributions import (
+    Distribution,
+    PerSolution,
+    build,
+    distributions,
+    name_distribution,
+)
+from uqdbench.tasks.failure import Failure
+from uqdbench.tasks.student_t import StudentT
+
+name_distribution("student_t", StudentT)
+name_distribution("sloped_gaussian", SlopedGaussian)
+name_distribution("banded_gaussian", BandedGaussian)
+name_distribution("failure", Failure)
 
 OUTCOMES = ("fitness", "descriptor")
-LOCATIONS = (*OUTCOMES, "phenotype", "initial_state", "dynamics", "simulator")
+LOCATIONS = (*OUTCOMES, "outcome", "phenotype", "initial_state", "dynamics", "simulator")
 
 
 @dataclass(frozen=True)
@@ -43,7 +57,15 @@ class Uncertainty:
         axes = self.parameters.get("axes", (0,))
         if not (isinstance(axes, tuple) and axes and all(type(axis) is int for axis in axes)):
             raise InputError(f"axes must be a list of whole numbers, not {axes!r}.")
-        _ = self.noise  # Bad parameters fail here, not in the middle of a run.
+        noise = self.noise  # Bad parameters fail here, not in the middle of a run.
+        if (self.location == "outcome") != isinstance(noise, Failure):
+            raise InputError("The location 'outcome' takes failures, and no other location does.")
+        if self.location == "outcome" and "axes" in self.parameters:
+            raise InputError("A failure spoils the whole outcome, so it takes no axes.")
+        if noise.given == "fitness" and self.location not in OUTCOMES:
+            raise InputError(
+                "Noise that follows the fitness goes on the fitness or the descriptor."
+            )
 
     def __str__(self) -> str:
         name = getattr(self.distribution, "__name__", self.distribution)
@@ -60,6 +82,22 @@ class Uncertainty:
         """Every parameter that a variant can change, with its present value."""
         defaults = {each.name: getattr(self.noise, each.name) for each in fields(self.noise)}
         return {"axes": None, **defaults, **self.parameters}
+
+    @property
+    def inner(self) -> bool:
+        """Whether it acts before the outcome is there, so that each sample is evaluated anew."""
+        return self.location not in (*OUTCOMES, "outcome")
+
+    def moments(self, solutions: Floats, fitness: Floats) -> tuple[PerSolution, PerSolution]:
+        """The mean and the variance on one axis, for solutions of this noise-free fitness."""
+        return self.noise.moments(fitness if self.noise.given == "fitness" else solutions)
+
+    def fixed_mean(self, genes: int) -> float | None:
+        """What it adds to the mean fitness or descriptor, if that is the same for all solutions."""
+        if self.location not in OUTCOMES:
+            return None
+        mean = self.moments(np.full((1, genes), 0.5), np.zeros(1))[0]
+        return None if np.ndim(mean) else float(mean)
 
     def axes(self, width: int) -> list[int]:
         """The axes that get noise, of a location that has `width`."""

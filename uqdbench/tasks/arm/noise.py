@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -17,6 +18,8 @@ class TwoVariance(VaryingGaussian, trusted=True):
 
     sigma1: NonNegative
     sigma2: NonNegative
+
+    lengths: ClassVar[tuple[str, ...]] = ("sigma1", "sigma2")
 
     def sigmas(self, solutions: Floats) -> Floats:
         return _by_sign_of_product(solutions, self.sigma1, self.sigma2)
@@ -40,6 +43,8 @@ class ContinuousVariance(VaryingGaussian, trusted=True):
     """sigma is eta times the variance of the angles 2π(x − ½)."""
 
     eta: NonNegative
+
+    lengths: ClassVar[tuple[str, ...]] = ("eta",)
 
     def sigmas(self, solutions: Floats) -> Floats:
         return gene_variance(solutions, self.eta * math.tau * math.tau)

@@ -1,0 +1,1 @@
+"""The generated landscapes: their instances, tasks and optimum."""
