@@ -57,7 +57,8 @@ if TYPE_CHECKING:
     from uqdbench.results.ranking import leaderboard
     from uqdbench.suites.suite import Criterion, Entry, Suite
     from uqdbench.tasks.maze.picture import plot_maze
-    from uqdbench.views.figures import plot_archives, plot_curves, plot_loss, plot_variance
+    from uqdbench.views.curves import plot_curves
+    from uqdbench.views.figures import plot_archives, plot_lookup, plot_loss, plot_variance
     from uqdbench.views.report import write_report
     from uqdbench.views.scenes import plot_elites, plot_recovery
 
@@ -71,8 +72,9 @@ _ON_DEMAND = {
     "Suite": "suites.suite",
     "leaderboard": "results.ranking",
     "plot_archives": "views.figures",
-    "plot_curves": "views.figures",
+    "plot_curves": "views.curves",
     "plot_elites": "views.scenes",
+    "plot_lookup": "views.figures",
     "plot_loss": "views.figures",
     "plot_maze": "tasks.maze.picture",
     "plot_recovery": "views.scenes",
@@ -153,6 +155,7 @@ __all__ = [
     "plot_archives",
     "plot_curves",
     "plot_elites",
+    "plot_lookup",
     "plot_loss",
     "plot_maze",
     "plot_recovery",

@@ -13,7 +13,8 @@ from uqdbench.views.tables import as_markdown, legend, tables_of
 
 def illustrate(suite: Suite, jobs: list[Job], board: Board, folder: Path, changed: bool) -> None:
     """Pictures are drawn only when the numbers changed, as another matplotlib gives other bytes."""
-    from uqdbench.views.figures import plot_curves, save
+    from uqdbench.views.curves import plot_curves
+    from uqdbench.views.figures import save
 
     def replay(task: str, label: str, **options: bool) -> Result:
         chosen = (job for job in jobs if (job.plan.task.id, job.plan.label) == (task, label))

@@ -1,7 +1,6 @@
-"""Figures. Each function returns a matplotlib `Figure`: call its `savefig`."""
+"""Figures of archives, and what all figures share. Each function gives a `Figure`."""
 
 import io
-import math
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,31 +9,28 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter
 
 from uqdbench.core.checks import Floats, Integers
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.files import replacing
 from uqdbench.core.grid import Grid
-from uqdbench.core.settings import label
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.correction import Archive, Archives
+from uqdbench.evaluation.lookup import MAX_LOOKUP_CELLS
 from uqdbench.evaluation.runner import Result
-from uqdbench.evaluation.scores import at_cells, worth
-from uqdbench.results.board import Board
+from uqdbench.evaluation.scores import at_cells, lookup_by_cell, worth
 from uqdbench.tasks.spec import TaskSpec
-from uqdbench.views.tables import heading
+from uqdbench.views.tables import heading, number
 
 EMPTY_CELL = "#ececec"
 
-_DASHES = ("-", "--", ":", "-.")
+# About a panel's width in pixels. On a finer grid, neighbouring cells share a pixel.
+_MOST_PIXELS = 320
 
 
 @contextmanager
@@ -84,15 +80,22 @@ def archives_of(source: Result | Archives) -> Archives:
     return source.archives if isinstance(source, Result) else source
 
 
+def _named(source: Result | Archives | Mapping[str, Result | Archives]) -> dict[str, Archives]:
+    if not isinstance(source, Mapping):
+        return {source.algorithm if isinstance(source, Result) else "": archives_of(source)}
+    if not source:
+        raise InputError("There are no results to draw.")
+    return {name: archives_of(each) for name, each in source.items()}
+
+
 def plot_archives(source: Result | Archives | Mapping[str, Result | Archives]) -> Figure:
     """The illusory archive beside the corrected one, on one colour scale.
 
     A mapping from names to results on one task gives a row for each.
     """
-    if not isinstance(source, Mapping):
-        source = {source.algorithm if isinstance(source, Result) else "": source}
-    rows = {name: _both(archives_of(each)) for name, each in source.items()}
-    spec = archives_of(next(iter(source.values()))).task.spec
+    named = _named(source)
+    rows = {name: _both(archives) for name, archives in named.items()}
+    spec = next(iter(named.values())).task.spec
     scale = colour_scale([archive.fitness for row in rows.values() for archive in row.values()])
     with styled():
         figure, axes = panels(len(rows), max(len(row) for row in rows.values()))
@@ -114,11 +117,12 @@ def _both(archives: Archives) -> dict[str, Archive]:
 
 def plot_variance(source: Result | Archives | Mapping[str, Result | Archives]) -> Figure:
     """The descriptor variance in each cell of the corrected archive. A mapping gives several."""
-    if not isinstance(source, Mapping):
-        source = {source.algorithm if isinstance(source, Result) else "": source}
-    named = {name: archives_of(each) for name, each in source.items()}
+    named = _named(source)
     task = next(iter(named.values())).task
-    scale = Normalize(0, task.reference_variance or 1)
+    # Where the reference would have to be sampled, a figure is not worth the simulator's time.
+    reference = task.reference_variance if task.exact else task.spec.reference_variance
+    largest = max(each.corrected.variance.max(initial=0) for each in named.values())
+    scale = Normalize(0, reference or largest or 1)
     with styled():
         figure, axes = panels(1, len(named), extra_width=1.2)
         for (name, archives), ax in zip(named.items(), axes[0], strict=True):
@@ -128,6 +132,37 @@ def plot_variance(source: Result | Archives | Mapping[str, Result | Archives]) -
         figure.colorbar(image, ax=axes, label="descriptor variance", extend="max")
         figure.suptitle(textwrap.fill(task.spec.id, 45 * len(named)))
     return figure
+
+
+def plot_lookup(source: Result | Archives | Mapping[str, Result | Archives]) -> Figure:
+    """What looking each cell up really delivers: its part of the look-up score.
+
+    A mapping from names to results on one task gives a panel for each.
+    """
+    named = _named(source)
+    spec = next(iter(named.values())).task.spec
+    delivered = {name: _delivered(archives) for name, archives in named.items()}
+    scale = Normalize(0, max(1, *(each.max() for each in delivered.values())))
+    with styled():
+        figure, axes = panels(1, len(named), extra_width=1.2)
+        for (name, values), ax in zip(delivered.items(), axes[0], strict=True):
+            image = draw_cells(ax, spec, np.arange(len(values)), values, scale, "mako")
+            ax.set_title(f"{name}\n{heading('lookup_score')} {number(values.sum())}".strip())
+        figure.colorbar(image, ax=axes, label="worth delivered")
+        figure.suptitle(textwrap.fill(spec.id, 45 * len(named)))
+    return figure
+
+
+def _delivered(archives: Archives) -> Floats:
+    if (values := lookup_by_cell(archives)) is not None:
+        return values
+    if archives.illusory is None:
+        cause = "these solutions came without their believed fitness and descriptors"
+    elif archives.task.spec.grid.size > MAX_LOOKUP_CELLS:
+        cause = f"the task has over {MAX_LOOKUP_CELLS:,} cells"
+    else:
+        cause = "the task has no reference variance to judge a cell by"
+    raise InputError(f"There is no look-up to draw: {cause}.")
 
 
 def plot_loss(source: Result | Archives) -> Figure:
@@ -170,10 +205,8 @@ def draw_cells(
     across, up = (*grid.bounds, (0.0, 1.0))[:2]
     ax.set_facecolor(EMPTY_CELL)
     if isinstance(grid, Grid) and grid.dimensions <= 2:
-        picture = np.full(grid.size, np.nan)
-        picture[cells] = values
         image: Any = ax.imshow(
-            picture.reshape(grid.shape[0], -1).T,
+            _pixels(grid, cells, values).T,
             origin="lower",
             extent=(*across, *up),
             interpolation="nearest",
@@ -188,6 +221,16 @@ def draw_cells(
     return image
 
 
+def _pixels(grid: Grid, cells: Integers, values: Floats) -> Floats:
+    """The mean value of the filled cells in each pixel, or NaN where there are none."""
+    shape = (*grid.shape, 1)[:2]
+    width, height = (min(length, _MOST_PIXELS) for length in shape)
+    x, y = np.unravel_index(cells, shape)
+    pixels = x * width // shape[0] * height + y * height // shape[1]
+    counts, sums = (np.bincount(pixels, each, width * height) for each in (None, values))
+    return np.where(counts, sums / np.maximum(counts, 1), np.nan).reshape(width, height)
+
+
 def frame(ax: Axes, spec: TaskSpec) -> None:
     """Set the axes to the descriptor's first two dimensions, and draw the task's scenery."""
     across, up = (*spec.grid.bounds, (0.0, 1.0))[:2]
@@ -197,62 +240,3 @@ def frame(ax: Axes, spec: TaskSpec) -> None:
     )
     ax.set(xlim=across, ylim=up, aspect="equal" if len(scenery) or across == up else "auto")
     ax.yaxis.set_inverted(spec.environment.y_points_down)
-
-
-def plot_curves(source: Board | Result | Sequence[Result], score: str = "headline") -> Figure:
-    """The median and quartiles of a score against evaluations: a panel for each task."""
-    history, headlines = _histories(source)
-    if score != "headline" and score not in history:
-        raise unknown_name("score", score, history.columns)
-    names = sorted(history["algorithm"].unique())
-    palette = sns.color_palette("colorblind")
-    looks = {
-        name: {"color": palette[i % 10], "linestyle": _DASHES[i // 10 % len(_DASHES)]}
-        for i, name in enumerate(names)
-    }
-    columns = min(4, len(headlines))
-    with styled():
-        figure, axes = panels(math.ceil(len(headlines) / columns), columns, extra_width=1.5)
-        for ax in axes.flat[len(headlines) :]:
-            ax.remove()
-        for (task, points), ax in zip(history.groupby("task", sort=False), axes.flat, strict=False):
-            column = headlines[task] if score == "headline" else score
-            for name, own in points.groupby("algorithm"):
-                spent, (low, middle, high) = _quartiles(own, column)
-                marker = "o" if len(spent) == 1 else ""
-                sns.lineplot(x=spent, y=middle, errorbar=None, ax=ax, marker=marker, **looks[name])
-                ax.fill_between(spent, low, high, color=looks[name]["color"], alpha=0.2, lw=0)
-            ax.set(title=textwrap.fill(str(task), 45), xlabel="evaluations", ylabel=heading(column))
-            ends = points.groupby("algorithm")["evaluations"].max()
-            if ends.max() > 10 * ends.min():  # Or the shorter runs would be a sliver.
-                ax.set_xscale("log")
-            ax.xaxis.set_major_formatter(EngFormatter(sep=""))
-            sns.despine(ax=ax)
-        lines = [Line2D([], [], label=name, **looks[name]) for name in names]
-        figure.legend(handles=lines, loc="outside lower center", ncols=columns, frameon=False)
-        figure.set_figheight(figure.get_figheight() + 0.18 * math.ceil(len(names) / columns))
-    return figure
-
-
-def _histories(source: Board | Result | Sequence[Result]) -> tuple[pd.DataFrame, dict[Any, str]]:
-    if isinstance(source, Board):
-        headlines = dict(zip(source.runs["task"], source.runs["headline"], strict=True))
-        return source.history, headlines
-    results = [source] if isinstance(source, Result) else list(source)
-    if not results:
-        raise InputError("There are no results to draw.")
-    frames = [
-        each.history.assign(
-            task=each.task.spec.id, algorithm=label(each.algorithm, each.settings), seed=each.seed
-        )
-        for each in results
-    ]
-    return pd.concat(frames), {each.task.spec.id: each.task.spec.headline for each in results}
-
-
-def _quartiles(points: pd.DataFrame, column: str) -> tuple[Floats, Floats]:
-    """Seeds may reach their checkpoints at different counts, so they are read at common ones."""
-    curves = [run.sort_values("evaluations") for _, run in points.groupby("seed")]
-    spent = max(curves, key=len)["evaluations"].to_numpy(float)
-    values = [np.interp(spent, run["evaluations"], run[column]) for run in curves]
-    return spent, np.percentile(values, [25, 50, 75], axis=0)

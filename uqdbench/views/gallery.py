@@ -42,7 +42,8 @@ def _name(kind: str, task_id: str) -> str:
 
 
 def write_figures(board: Board, folder: Path) -> None:
-    from uqdbench.views.figures import plot_archives, plot_curves, plot_variance, rendered
+    from uqdbench.views.curves import plot_curves
+    from uqdbench.views.figures import plot_archives, plot_variance, rendered
 
     pictures = {_CURVES: rendered(plot_curves(board))}
     for task_id, named in best_archives(board, folder):

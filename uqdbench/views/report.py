@@ -17,7 +17,8 @@ from uqdbench.evaluation.correction import Archives
 from uqdbench.results.board import Board
 from uqdbench.results.own_files import OwnFiles
 from uqdbench.tasks.task import Task
-from uqdbench.views.figures import plot_curves, rendered
+from uqdbench.views.curves import plot_curves
+from uqdbench.views.figures import rendered
 from uqdbench.views.gallery import PICTURED_PER_TASK, best_archives
 from uqdbench.views.tables import MARK_LEGEND, legend, tables_of
 
@@ -25,6 +26,8 @@ CLOUD_SAMPLES = 32
 
 # Places are stored as whole numbers, in this many steps across the descriptor's box.
 _STEPS = 2000
+# On a finer grid a cell is drawn larger than it is, so that it can be seen and clicked.
+_MOST_SQUARES = 300
 
 
 def write_report(folder: str | Path) -> Path:
@@ -96,7 +99,8 @@ def _view(archives: Archives) -> dict[str, Any]:
     return {
         "arrays": {name: _packed(*each) for name, each in arrays.items()},
         "cell": [
-            _STEPS / n for n in (grid.shape if isinstance(grid, Grid) and plain else (70, 70))
+            _STEPS / min(n, _MOST_SQUARES)
+            for n in (grid.shape if isinstance(grid, Grid) and plain else (70, 70))
         ],
         "low": low.tolist(),
         "high": high.tolist(),
@@ -108,7 +112,12 @@ def _view(archives: Archives) -> dict[str, Any]:
 
 
 def _clouds(task: Task, solutions: Floats) -> Floats:
-    """Real samples of each solution. All share one stream, so that added noise compresses away."""
+    """Real samples of each solution. All share one stream, so that added noise compresses away.
+
+    Without a closed form each would be a simulation, so the page draws the variance instead.
+    """
+    if not task.exact:
+        return np.empty((len(solutions), 0, task.spec.grid.dimensions))
     rng = np.random.default_rng(0)
     start = rng.bit_generator.state
     clouds = np.empty((len(solutions), CLOUD_SAMPLES, task.spec.grid.dimensions))

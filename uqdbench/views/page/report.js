@@ -71,6 +71,15 @@ function drawSolution(view, run, row) {
   drawScenery(pen, view);
   line(pen, of(run.sketch), "#1d232a", size * 0.8);
   for (let i = 0; i < cloud.length; i += 2) dot(pen, cloud[i], cloud[i + 1], size, "#2563eb77");
+  if (!cloud.length) {
+    const radii = view.low.map(
+      (low, i) => (Math.sqrt(run.variance[row]) / (view.high[i] - low)) * steps,
+    );
+    pen.fillStyle = "#2563eb44";
+    pen.beginPath();
+    pen.ellipse(...expected, ...radii, 0, 0, 2 * Math.PI);
+    pen.fill();
+  }
   dot(pen, ...believed, size * 1.5, "#dc2626");
   dot(pen, ...expected, size * 1.1, "#16a34a");
 
