@@ -14,9 +14,8 @@ def test_the_look_up_figure_shows_the_case_worked_by_hand():
         "Line-v0", lambda x: (x[:, 0], x[:, 1:]), genes=2, grid=Grid((4,)), fitness_bounds=(0, 1)
     )
     solutions = [[0.8, 0.2], [0.5, 0.6]]
-    ax = uqdbench.plot_lookup(uqdbench.correct("Line-v0", solutions, [0, 0], [[0.1], [0.8]])).axes[
-        0
-    ]
+    archives = uqdbench.correct("Line-v0", solutions, [0, 0], [[0.1], [0.8]])
+    ax = uqdbench.plot_lookup(archives).axes[0]
     assert ax.images[0].get_array().tolist() == [pytest.approx([0.8, 0.8 / 1.4, 0.5, 0.5 / 2])]
     with pytest.raises(InputError, match="without their believed"):
         uqdbench.plot_lookup(uqdbench.correct("Line-v0", solutions))

@@ -132,7 +132,9 @@ def test_a_click_draws_the_solution_in_that_cell(browser_page, task_id):
 
 def test_tables_sort_by_number(browser_page):
     table = browser_page.locator("table").last
+    column = 1 + table.locator("th").all_inner_texts().index("QD-score")
     for descending in (False, True):
-        table.get_by_text("QD-score").click()
-        values = [float(text) for text in table.locator("td:nth-child(5)").all_inner_texts()]
+        table.get_by_text("QD-score", exact=True).click()
+        cells = table.locator(f"td:nth-child({column})").all_inner_texts()
+        values = [float(text) for text in cells]
         assert values == sorted(set(values), reverse=descending)
