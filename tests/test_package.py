@@ -8,8 +8,8 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     {"core"},
     {"tasks", "search"},
-    {"interop"},
     {"evaluation"},
+    {"interop"},
     {"recovery"},
     {"suites"},
     {"execution"},

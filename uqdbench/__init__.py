@@ -12,13 +12,14 @@ from uqdbench.core.preference import Preference
 from uqdbench.core.version import VERSION
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.contract import check
-from uqdbench.evaluation.correction import Archives, correct
+from uqdbench.evaluation.correction import Archives
 from uqdbench.evaluation.runner import Result, run
-from uqdbench.evaluation.scores import Scores, score
+from uqdbench.evaluation.scores import Scores
 from uqdbench.evaluation.session import problem_of
 from uqdbench.interop.qdax import QdaxAlgorithm, qdax_scoring_function
 from uqdbench.interop.ribs import RibsAlgorithm, ribs_archive
 from uqdbench.interop.saved import load_archive
+from uqdbench.interop.scoring import correct, score
 from uqdbench.recovery.adaptation import (
     Recovery,
     displacement_trial_and_error,

@@ -104,7 +104,9 @@ def test_a_variant_keeps_an_archive_only_where_it_is_still_the_best(name, settin
 
 
 def test_where_nothing_is_worth_anything_there_is_no_gap():
-    scores = score(make("RedundantArm-GaussFitness-v0", mean=-20), [[0.5] * 8], [0], [[1, 0.5]])
+    scores = score(
+        make("RedundantArm-GaussFitness-v0", mean=-20), [[0.5] * 8], [0], [[1, 0.5]], check=False
+    )
     assert scores.optimality_gap is scores.lookup_gap is scores.global_reliability is None
 
 

@@ -21,8 +21,10 @@ def mirror(grid):
 def test_the_case_worked_by_hand():
     arrays = [[0.8, 0.35], [0.5, 0.55]], [0, 0], [[0.1], [0.8]]  # Truly at 0.2 and 0.6.
     task = mirror(Grid((4,)))
-    assert lookup_by_cell(correct(task, *arrays)) == pytest.approx([0.8, 0.8 / 1.4, 0.5, 0.5 / 2])
-    assert score(task, *arrays).lookup_score == pytest.approx(2.12143, abs=5e-6)
+    assert lookup_by_cell(correct(task, *arrays, check=False)) == pytest.approx(
+        [0.8, 0.8 / 1.4, 0.5, 0.5 / 2]
+    )
+    assert score(task, *arrays, check=False).lookup_score == pytest.approx(2.12143, abs=5e-6)
 
 
 def by_the_definition(archives):
@@ -58,7 +60,9 @@ def test_each_cell_delivers_what_the_definition_says(grid, rng):
     task, (low, high) = mirror(grid), np.transpose(grid.bounds)
     for count, reach in ((1, 1), (7, 1.3), (60, 0.4), (900, 1.1)):
         believed = (low + high + reach * (high - low) * rng.uniform(-1, 1, (count, len(low)))) / 2
-        archives = correct(task, rng.random((count, 1 + len(low))), rng.random(count), believed)
+        archives = correct(
+            task, rng.random((count, 1 + len(low))), rng.random(count), believed, check=False
+        )
         assert lookup_by_cell(archives) == pytest.approx(list(by_the_definition(archives)))
 
 
@@ -67,7 +71,7 @@ def test_of_equally_near_elites_the_one_in_the_lowest_cell_answers(rng):
     task = mirror(grid)
     for count in (5, 60, 400):
         believed = grid.centres[rng.choice(grid.size, count)]
-        archives = correct(task, rng.random((count, 3)), rng.random(count), believed)
+        archives = correct(task, rng.random((count, 3)), rng.random(count), believed, check=False)
         assert lookup_by_cell(archives) == pytest.approx(list(by_the_definition(archives)))
 
 
@@ -94,7 +98,9 @@ def test_a_plane_is_searched_with_the_same_bits_as_by_a_tree(grid, rng, monkeypa
             rng.standard_cauchy((count, 2)) ** 9,
         ):
             believed = low + (high - low) * places
-            archives = correct(task, rng.random((count, 3)), rng.random(count), believed)
+            archives = correct(
+                task, rng.random((count, 3)), rng.random(count), believed, check=False
+            )
             with monkeypatch.context() as patch:
                 patch.setattr("uqdbench.evaluation.lookup.MAX_SIDE", 0)
                 by_tree = lookup_by_cell(archives)
@@ -110,13 +116,13 @@ def test_it_needs_beliefs_and_is_zero_for_an_empty_archive():
 
 def test_on_a_flat_task_an_elite_is_worth_its_steadiness():
     task = make("RedundantArm-TwoVariance-v0", grid=(1, 1))
-    scores = score(task, np.full((1, 8), 0.5), [0], [[0.5, 0.5]])
+    scores = score(task, np.full((1, 8), 0.5), [0], [[0.5, 0.5]], check=False)
     assert scores.lookup_score == pytest.approx(1 - 0.01**2 / 0.1**2)
 
 
 def test_a_landing_far_outside_the_bounds_still_misses_the_other_cells():
     task = make("RedundantArm-SmallGaussDescriptor-v0", grid=(3, 1), mean=1e200, axes=(0,))
-    archives = correct(task, np.full((1, 8), 0.5), [0], [[1e200, 0.5]])
+    archives = correct(task, np.full((1, 8), 0.5), [0], [[1e200, 0.5]], check=False)
     assert lookup_by_cell(archives) == pytest.approx([1 / 3, 1 / 2, 1])
 
 

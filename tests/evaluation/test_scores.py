@@ -28,7 +28,7 @@ def test_a_case_worked_by_hand(line):
         ([0.0, 0.6, 0.9], 0.1, 0.7),  # Below the floor, and less steady than the reference.
     ]
     solutions, fitness, places = zip(*rows, strict=True)
-    scores = score(line, solutions, fitness, np.array(places)[:, None])
+    scores = score(line, solutions, fitness, np.array(places)[:, None], check=False)
     assert vars(scores) == pytest.approx(
         {
             "illusory_coverage": 0.75,

@@ -124,7 +124,17 @@ def score(
     task_settings: TaskSet = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     plot: Annotated[Path | None, _option("--plot", "FILE", "Draw the archives here.")] = None,
-    clip: Annotated[bool, typer.Option("--clip", help="Clip genes to [0, 1].")] = False,
+    gene_bounds: Annotated[
+        Texts,
+        _option("--gene-bounds", "LOW,HIGH", "The genes' range. Give it once, or for each gene."),
+    ] = None,
+    clip: Annotated[bool, typer.Option("--clip", help="Clip genes to their range.")] = False,
+    unchecked: Annotated[
+        bool, typer.Option("--no-check", help="Take beliefs that cannot be the task's.")
+    ] = False,
+    columns: Annotated[
+        str | None, _option("--columns", "ORDER", "Without a header: descriptor,fitness,genes.")
+    ] = None,
     solutions_only: Annotated[
         bool, typer.Option("--solutions-only", help="Ignore the stored fitness and descriptors.")
     ] = False,
@@ -134,12 +144,22 @@ def score(
     reduce: Annotated[str, _option("--reduce", "mean|median", "Of those samples.")] = "mean",
 ) -> None:
     """Score an archive saved by pyribs, QDax, pymap_elites or uqdbench."""
-    from uqdbench import correct, load_archive, make
-    from uqdbench.cli.score import show_scores
+    from uqdbench.cli.score import parse_gene_bounds, show_scores
+    from uqdbench.interop.saved import load_archive
+    from uqdbench.interop.scoring import correct
+    from uqdbench.tasks.registry import make
 
     chosen = make(task, **_pairs(task_settings))
-    saved = load_archive(file, chosen, clip=clip, solutions_only=solutions_only)
-    archives = correct(chosen, *saved, reevaluations=reevaluations, reduce=reduce)
+    saved = load_archive(
+        file,
+        chosen,
+        gene_bounds=parse_gene_bounds(gene_bounds) if gene_bounds else None,
+        clip=clip,
+        check=not unchecked,
+        solutions_only=solutions_only,
+        columns=columns,
+    )
+    archives = correct(chosen, *saved, check=False, reevaluations=reevaluations, reduce=reduce)
     show_scores(archives, as_json=as_json, plot=plot)
 
 

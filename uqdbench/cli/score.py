@@ -6,8 +6,21 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from uqdbench.core.errors import InputError
 from uqdbench.evaluation.correction import Archives
 from uqdbench.evaluation.scores import reproducibility_tells, scores_of
+
+
+def parse_gene_bounds(texts: list[str]) -> list[float] | list[list[float]]:
+    """One pair from one `LOW,HIGH`, and else a pair for each gene."""
+    pairs = []
+    for text in texts:
+        try:
+            low, high = map(float, text.strip("()[] ").split(","))
+        except ValueError:
+            raise InputError(f"--gene-bounds takes two numbers, LOW,HIGH, not {text!r}.") from None
+        pairs.append([low, high])
+    return pairs[0] if len(pairs) == 1 else pairs
 
 
 def show_scores(archives: Archives, *, as_json: bool, plot: Path | None) -> None:

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from uqdbench.core.checks import Floats, Integers, as_floats
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Cells
-from uqdbench.interop.live import elites_of
 from uqdbench.search.grid_archive import GridArchive
 from uqdbench.tasks.environment import Expectation
 from uqdbench.tasks.registry import as_task
@@ -51,7 +50,7 @@ class Archives:
 
 def correct(
     task: str | Task,
-    solutions: Any,
+    solutions: ArrayLike,
     fitness: ArrayLike | None = None,
     descriptors: ArrayLike | None = None,
     *,
@@ -62,8 +61,6 @@ def correct(
     """Place solutions by what is believed of them, then those that remain by their expectation."""
     task = as_task(task)
     grid = task.spec.grid
-    if fitness is None and descriptors is None and (elites := elites_of(solutions, task)):
-        solutions, fitness, descriptors = elites
     entrants = task.clipped(solutions)
     illusory, kept = None, np.arange(len(entrants))
     if fitness is not None and descriptors is not None:
@@ -73,8 +70,6 @@ def correct(
         cells, kept = _winners(grid, fitness, descriptors)
         illusory = Archive(cells, *_rows(kept, entrants, fitness, descriptors))
         entrants = illusory.solutions
-    elif fitness is not None or descriptors is not None:
-        raise InputError("Give both the believed fitness and descriptors, or neither.")
     elif len(entrants) > grid.size:
         raise InputError(
             f"{len(entrants):,} solutions came without fitness and descriptors, but the grid "

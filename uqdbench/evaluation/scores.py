@@ -1,15 +1,13 @@
 """The scores of an archive. docs/scores.md defines each."""
 
 from dataclasses import dataclass, fields
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from uqdbench.core.checks import Floats, Integers
 from uqdbench.core.compiled import kernel
 from uqdbench.evaluation.best_known import best_known_or_none
-from uqdbench.evaluation.correction import Archives, correct
+from uqdbench.evaluation.correction import Archives
 from uqdbench.evaluation.lookup import MAX_LOOKUP_CELLS, deliveries
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
@@ -37,35 +35,6 @@ class Scores:
 
 
 SCORE_NAMES = tuple(each.name for each in fields(Scores) if each.name != "correction")
-
-
-def score(
-    task: str | Task,
-    solutions: Any,
-    fitness: ArrayLike | None = None,
-    descriptors: ArrayLike | None = None,
-    *,
-    reevaluations: int | None = None,
-    reduce: str = "mean",
-    rng: np.random.Generator | None = None,
-) -> Scores:
-    """Score solutions, with the fitness and descriptors that their algorithm believes they have.
-
-    `solutions` may also be a whole archive: ours, pyribs' or QDax's.
-    The correction is exact where the task has a closed form. The other options are those of
-    `Task.expected`.
-    """
-    return scores_of(
-        correct(
-            task,
-            solutions,
-            fitness,
-            descriptors,
-            reevaluations=reevaluations,
-            reduce=reduce,
-            rng=rng,
-        )
-    )
 
 
 def scores_of(archives: Archives) -> Scores:

@@ -9,6 +9,7 @@ from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import InputError
 from uqdbench.core.estimates import sample_mean
 from uqdbench.core.grid import Cells, Grid
+from uqdbench.evaluation.correction import Archives
 from uqdbench.search.algorithm import Algorithm, Elites
 
 MAX_NUMBERS = 125_000_000  # 1 GB. pyribs sets aside a row for every cell at the start.
@@ -55,7 +56,7 @@ def ribs_elites(archive: Any) -> Elites:
     return Elites(*archive.data(["solution", "objective", "measures"], return_type="tuple"))
 
 
-def ribs_archive(archives: Any, *, illusory: bool = False) -> Any:
+def ribs_archive(archives: Archives, *, illusory: bool = False) -> Any:
     """The corrected archive, or the illusory one, as a pyribs archive with the task's cells."""
     spec, ours = archives.task.spec, archives.illusory if illusory else archives.corrected
     if ours is None:

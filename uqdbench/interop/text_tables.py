@@ -1,25 +1,31 @@
-"""Archives saved as text: pyribs' CSV, pymap_elites' .dat, and rows of genes alone."""
+"""Archives saved as text: pyribs' CSV, maps without a header, and rows of genes alone."""
 
 import csv
+import gzip
 import re
 import warnings
+import zlib
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from uqdbench.core.checks import Floats
 from uqdbench.core.errors import InputError
+from uqdbench.interop.admission import Offer
+from uqdbench.interop.fields import FITNESS, NUMBERED, named_columns
 
 MAX_BYTES = 2**30
 
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
-_FIELDS = {
-    "solution": re.compile(r"solutions?[ _-]*(\d+)"),
-    "measures": re.compile(r"(?:measures?|behaviou?r|descriptors?)[ _-]*(\d+)"),
-}
-_FITNESS = ("objective", "fitness")
+# Tables without a header: solutions alone, pymap_elites' today and earlier, and the hexapod maps'.
+_ORDERS = (
+    "genes",
+    "fitness,centroid,descriptor,genes",
+    "fitness,descriptor,genes",
+    "descriptor,fitness,genes",
+)
 
 _SPARE_COLUMNS = 4  # For separators at the end of a line.
 _TOP_LINES = 1000  # The table must begin within these.
@@ -34,30 +40,83 @@ class _Layout(NamedTuple):
     width: int
 
 
-def read_table(path: Path, genes: int, dimensions: int) -> tuple[Floats, ...]:
-    """The solutions, followed by their fitness and descriptors if the file has them."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"a text archive may have {MAX_BYTES // 2**30} GiB. Save it as .npz.")
-    layout = _layout(path)
-    columns = _named_columns(layout.header)
-    columns = columns or _columns_by_count(layout.header, layout.width, genes, dimensions)
-    values = _numbers(path, layout, [index for group in columns for index in group])
-    if len(columns) == 1:
-        return (values,)
+def read_table(path: Path, genes: int, dimensions: int, order: str | None) -> Offer:
+    """`order` names the columns of a table that has no header, where its width leaves a choice."""
+    try:
+        _require_size(path)
+        layout = _layout(path)
+        if order is not None and layout.header:
+            raise InputError("It has a header, and columns is for a table without one.")
+        if not layout.header:
+            return _read_unnamed(path, layout, genes, dimensions, order)
+        columns = named_columns(layout.header) or [_gene_columns(layout, genes)]
+        values = _numbers(path, layout, [index for group in columns for index in group])
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"It cannot be unpacked: {error}.") from None
     split = len(columns[0])
-    return values[:, :split], values[:, split], values[:, split + 1 :]
+    beliefs = (values[:, split], values[:, split + 1 :]) if len(columns) > 1 else ()
+    return Offer.of(values[:, :split], *beliefs)
+
+
+def _open(path: Path, mode: str, **options: Any) -> IO[Any]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, mode, **options)
+
+
+def _require_size(path: Path) -> None:
+    with _open(path, "rb") as file:
+        file.seek(MAX_BYTES)  # A packed file is unpacked this far, and none of it is kept.
+        if file.read(1):
+            raise InputError(
+                f"A text archive may have {MAX_BYTES / 2**30:g} GiB, unpacked. Save it as .npz."
+            )
+
+
+def _read_unnamed(
+    path: Path, layout: _Layout, genes: int, dimensions: int, order: str | None
+) -> Offer:
+    lengths = {"fitness": 1, "centroid": dimensions, "descriptor": dimensions, "genes": genes}
+    widths = {each: sum(lengths[part] for part in each.split(",")) for each in _ORDERS}
+    if order is not None:
+        if (order := str(order).replace(" ", "")) not in widths:
+            raise InputError(f"columns must be one of {'; '.join(_ORDERS)}. It is {order!r}.")
+        widths = {order: widths[order]}
+    fitting = [each for each, width in widths.items() if width == layout.width]
+    if not fitting:
+        known = "; ".join(f"{width} for {each}" for each, width in widths.items())
+        raise InputError(f"It has {layout.width} columns and no header. This task needs {known}.")
+
+    values, readings = _numbers(path, layout, list(range(layout.width))), {}
+    for each in fitting:
+        names = each.split(",")
+        ends = np.cumsum([lengths[name] for name in names[:-1]], dtype=int)
+        parts = dict(zip(names, np.split(values, ends, axis=1), strict=True))
+        if "fitness" in parts:
+            readings[each] = parts["fitness"][:, 0], parts["descriptor"]
+    return Offer(values[:, -genes:], readings)
+
+
+def _gene_columns(layout: _Layout, genes: int) -> list[int]:
+    """Under a header of other names, a table can hold only solutions, and perhaps row numbers."""
+    first = int(layout.header[0] in ("", "unnamed: 0"))
+    if layout.width - first != genes or set(layout.header).intersection(FITNESS):
+        raise InputError(
+            f"It has {layout.width} columns and none is named solution_0. Name them solution_0 to "
+            f"solution_{genes - 1}, objective, and measures_0 and on."
+        )
+    return list(range(first, layout.width))
 
 
 def _layout(path: Path) -> _Layout:
     """Where the table begins, below any titles, and how it is laid out."""
     # Only names and numbers matter, and those are ASCII in every encoding but the wide ones.
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with _open(path, "rt", encoding="utf-8-sig", errors="replace") as file:
         lines = [line.rstrip("\n").lower() for line in islice(file, _TOP_LINES)]
     if any("\0" in line for line in lines):
-        raise InputError("it is binary or UTF-16. Save it as CSV in UTF-8.")
+        raise InputError("It is binary or UTF-16. Save it as CSV in UTF-8.")
     start = next((i for i, line in enumerate(lines) if _is_header(line) or _is_data(line)), None)
     if start is None:
-        raise InputError("it holds no table of numbers.")
+        raise InputError("It holds no table of numbers.")
     # A title may be mostly numbers, so a named header further down comes first.
     start = next((i for i, line in enumerate(lines[: start + 20]) if _is_header(line)), start)
     # A comma between digits alone may be a decimal mark, in a file that spaces separate.
@@ -87,7 +146,7 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _is_header(line: str) -> bool:
-    names = _FIELDS["solution"].findall(line)
+    names = NUMBERED["solution"].findall(line)
     return len(names) > 1 or (len(names) == 1 and "objective" in line)
 
 
@@ -106,57 +165,17 @@ def _is_data(line: str) -> bool:
     )
 
 
-def _named_columns(header: list[str]) -> list[list[int]] | None:
-    solution, measures = (_numbered(header, field) for field in _FIELDS)
-    fitness = [index for index, name in enumerate(header) if name in _FITNESS]
-    if not solution:
-        return None
-    if len(fitness) > 1:
-        raise InputError("it has more than one column of fitness.")
-    if bool(fitness) != bool(measures):
-        raise InputError(f"it lacks the column {'measures_0' if fitness else 'objective'}.")
-    return [solution, fitness, measures] if fitness else [solution]
-
-
-def _numbered(header: list[str], field: str) -> list[int]:
-    """The columns field_0, field_1, ... in the order of their numbers, not of their names."""
-    matches = ((_FIELDS[field].fullmatch(name), index) for index, name in enumerate(header))
-    found = sorted((int(match[1]), index) for match, index in matches if match)
-    first = min(found[0][0], 1) if found else 0
-    for expected, (number, _) in enumerate(found, first):
-        if number != expected:
-            fault = (
-                f"{field}_{number} stands twice"
-                if number < expected
-                else f"{field}_{expected} is missing"
-            )
-            raise InputError(f"the column {fault}.")
-    return [index for _, index in found]
-
-
-def _columns_by_count(
-    header: list[str], width: int, genes: int, dimensions: int
-) -> list[list[int]]:
-    row_numbers = int(bool(header) and header[0] in ("", "unnamed: 0"))
-    if width - row_numbers == genes and not set(header).intersection(_FITNESS):
-        return [list(range(row_numbers, width))]
-    first_gene = 1 + 2 * dimensions
-    if not header and width == first_gene + genes:  # Fitness, centroid, descriptor, genes.
-        return [list(range(first_gene, width)), [0], list(range(1 + dimensions, first_gene))]
-    raise InputError(
-        f"it has {width} columns and none is named solution_0. For this task, solutions alone have "
-        f"{genes} columns, and a pymap_elites archive has {first_gene + genes} and no header."
-    )
-
-
 def _numbers(path: Path, layout: _Layout, columns: list[int]) -> Floats:
     import pandas as pd
 
     try:
         # A column with text among its numbers is looked at cell by cell, below.
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        with (
+            warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
+            _open(path, "rb") as file,
+        ):
             table = pd.read_csv(
-                path,
+                file,
                 sep=r"\s+" if layout.separator == " " else layout.separator,
                 header=None,
                 names=range(layout.width + _SPARE_COLUMNS),
@@ -168,10 +187,10 @@ def _numbers(path: Path, layout: _Layout, columns: list[int]) -> Floats:
                 encoding_errors="replace",
             )
     except pd.errors.ParserError as error:
-        raise InputError(f"its rows do not line up: {error}") from None
+        raise InputError(f"Its rows do not line up: {error}") from None
     if not isinstance(table.index, pd.RangeIndex):  # Where pandas puts a first row's excess.
         raise InputError(
-            f"line {layout.skipped + 1} has more values than the table's {layout.width}."
+            f"Line {layout.skipped + 1} has more values than the table's {layout.width}."
         )
 
     values = np.empty((len(table), len(columns)), order="F")
@@ -189,11 +208,11 @@ def _numbers(path: Path, layout: _Layout, columns: list[int]) -> Floats:
         if not any(texts) or texts[0].split()[:1] == ["#"] or _is_header(" ".join(texts).lower()):
             continue
         if spilling[row]:
-            raise InputError(f"line {line} has more values than the table's {layout.width}.")
+            raise InputError(f"Line {line} has more values than the table's {layout.width}.")
         index = columns[np.isfinite(values[row]).argmin()]
         name = layout.header[index] if layout.header else index + 1
         raise InputError(
-            f"line {line}, column {name}, must be a finite number, not {texts[index]!r}."
+            f"Line {line}, column {name}, must be a finite number, not {texts[index]!r}."
         )
     return values[~faulty] if faulty.any() else values
 
