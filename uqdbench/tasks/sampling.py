@@ -37,7 +37,9 @@ def first_twins(solutions: Floats) -> Integers:
 
 def as_samples(samples: Any, solutions: int) -> int | Integers:
     """One count for all solutions, or an array with a count for each."""
-    if type(samples) is int or not (isinstance(samples, list | tuple) or np.ndim(samples)):
+    if type(samples) is int and samples > 0:
+        return samples
+    if not (isinstance(samples, list | tuple) or np.ndim(samples)):
         return as_count("samples", samples)
     counts = as_floats("samples", samples, (solutions,))
     if (wrong := (counts < 1) | (counts > 2**40) | (counts != np.floor(counts))).any():
@@ -78,19 +80,21 @@ class Sampler:
 
         With a count for each solution they are flat: (total,) and (total, d).
         """
-        total = total_of(samples, len(solutions))
-        require_memory("the samples", total * self._floats_per_sample)
+        if not isinstance(samples, int):
+            return self._sample_flat(solutions, samples, rng)
+        fitness, descriptors = self._outcomes(solutions, samples, len(solutions) * samples, rng)
         if self._inner:
-            outcome = self._simulate_each_sample(solutions, samples, total, rng)
+            fitness = fitness.reshape(-1, samples, 1)
+            descriptors = descriptors.reshape(-1, samples, descriptors.shape[1])
         else:
-            outcome = self._evaluate(solutions)
-            self._meter.add(total)
-        if isinstance(samples, int):
-            shape = len(solutions), samples if self._inner else 1
-            fitness = outcome[0].reshape(*shape, 1)
-            descriptors = outcome[1].reshape(*shape, self._floats_per_sample - 1)
-            return self._with_outcome_noise(solutions, samples, fitness, descriptors, rng)
+            fitness, descriptors = fitness[:, None, None], descriptors[:, None]
+        return self._with_outcome_noise(solutions, samples, fitness, descriptors, rng)
 
+    def _sample_flat(
+        self, solutions: Floats, samples: Integers, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        total = int(samples.sum())
+        outcome = self._outcomes(solutions, samples, total, rng)
         fitness, descriptors = outcome if self._inner else (o.repeat(samples, 0) for o in outcome)
         if self._on_fitness or self._on_descriptor or self._failures:
             for piece, rows in _pieces(solutions, samples, total, solutions.shape[1]):
@@ -98,6 +102,16 @@ class Sampler:
                 noisy = self._with_outcome_noise(rows, 1, *plain, rng)
                 fitness[piece], descriptors[piece] = noisy[0][:, 0], noisy[1][:, 0]
         return fitness, descriptors
+
+    def _outcomes(
+        self, solutions: Floats, samples: int | Integers, total: int, rng: np.random.Generator
+    ) -> tuple[Floats, Floats]:
+        """Before noise is added to them: one for each sample if they differ, else each solution."""
+        require_memory("the samples", total * self._floats_per_sample)
+        if self._inner:
+            return self._simulate_each_sample(solutions, samples, total, rng)
+        self._meter.add(total)
+        return self._evaluate(solutions)
 
     def _with_outcome_noise(
         self,
