@@ -119,7 +119,8 @@ def test_the_problem_tells_nothing_of_the_task():
     log = []
     run(Scripted, TASK, budget=10, log=log)
     names = {each.name for each in dataclasses.fields(log[0])}
-    assert names == {"solution_space", "descriptor_space", "grid", "fitness_bounds", "budget"}
+    sizes = {"solution_space", "descriptor_space", "grid", "fitness_bounds", "budget"}
+    assert names == sizes | {"preference"}
     assert log[0].budget == 10
 
 

@@ -88,7 +88,7 @@ def run(
 ) -> Result:
     """Run an algorithm until its next request does not fit the budget, and score its elites.
 
-        result = uqdbench.run("map-elites", "RedundantArm-GaussFitness-v0", seed=0, budget=256_000)
+        result = uqdbench.run("map-elites", "Name-v0", seed=0, budget=256_000)
 
     `seed` and `budget` default to the task's. `checkpoints` is how often the elites are scored,
     at logarithmic steps from a 500th of the budget: by default 10 times if the correction is

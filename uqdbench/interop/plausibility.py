@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from uqdbench.core.checks import Floats, as_gene_bounds
+from uqdbench.core.settings import spell
 from uqdbench.interop.probes import RIVALS, ROUNDING, SLACK, Probes, to_unit_box
 from uqdbench.tasks.task import Task
 
@@ -167,20 +168,21 @@ def _transformed(probes: Probes, believed: Floats, found: Floats) -> bool:
 def _other_convention(probes: Probes, believed: Floats) -> str | None:
     """Another of the environment's definitions of fitness may explain the beliefs."""
     environment = probes.task.spec.environment
-    if not environment.fitness_conventions:
+    if not environment.conventions:
         return None
     ours = believed - environment.evaluate(probes.solutions)[0]
     rounding = ROUNDING * max(1.0, np.abs(believed).max())
     if np.median(np.abs(ours)) < 100 * rounding:
         return None
-    for name in environment.fitness_conventions:
-        theirs = believed - replace(environment, **{"fitness": name}).evaluate(probes.solutions)[0]
+    for settings in environment.conventions:
+        theirs = believed - replace(environment, **settings).evaluate(probes.solutions)[0]
         # Luck gives both an offset, and can make all beliefs alike, which explains nothing.
         tighter = len(believed) >= 30 and 4 * theirs.std() < min(ours.std(), believed.std())
         if tighter or np.median(np.abs(theirs)) < rounding:
+            options = " ".join(f"--task-set {key}={value}" for key, value in settings.items())
             return (
-                f"its fitness follows the convention {name!r}. Score it with --task-set "
-                f"fitness={name}, or in Python on make(..., fitness={name!r})."
+                f"its fitness follows another convention. Score it with {options}, or in Python "
+                f"on make(..., {spell(settings)})."
             )
     return None
 

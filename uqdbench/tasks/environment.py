@@ -94,8 +94,8 @@ class Environment(Trustable, ABC):
         """How many axes the noise has at `initial_state` and `dynamics`, where they exist."""
         return {}
 
-    #: The values of a setting `fitness`, where published work defines the fitness in several ways.
-    fitness_conventions: ClassVar[tuple[str, ...]] = ()
+    #: Settings under which other work defines the task, and which its archives may follow.
+    conventions: ClassVar[tuple[Mapping[str, Any], ...]] = ()
 
     #: Whether pictures of the descriptor's plane have y pointing down.
     y_points_down: ClassVar[bool] = False

@@ -22,7 +22,7 @@ class Arm(Environment, trusted=True):
     joints: Count = 8
     fitness: str = "angle_variance"
 
-    fitness_conventions: ClassVar[tuple[str, ...]] = _FITNESSES
+    conventions = tuple({"fitness": name} for name in _FITNESSES)
     phenotype_span: ClassVar[float] = math.tau
     length: ClassVar[float] = 0.5
     base: ClassVar[float] = 0.5
