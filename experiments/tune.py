@@ -40,7 +40,7 @@ TRIED = {
 
 def worth_trying(algorithm, task, samples):
     """At the full budget, by what 768,000 evaluations showed."""
-    if task in FITNESS_TASKS:  # More samples than the default never helped.
+    if task in FITNESS_TASKS:  # More samples than the default never paid.
         return samples < uqdbench.algorithms[algorithm].samples
     return samples > 2 or algorithm.endswith("reproducibility")  # 2 is too few for a descriptor.
 
