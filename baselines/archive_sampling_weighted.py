@@ -19,7 +19,6 @@ class ArchiveSamplingWeighted(ArchiveSampling):
     """Archive-Sampling that ranks a cell by a weighted sum of fitness and spread."""
 
     check_task: ClassVar[str] = "TradeOff-AvoidablePeak-v0"
-    suites: ClassVar[tuple[str, ...]] = ("trade-offs",)
 
     samples: Count = 2
 

@@ -35,7 +35,6 @@ class MapElitesWeighted(uqdbench.DeepAlgorithm):
     """Gives each cell to the best weighted sum of fitness and spread, from 32 samples."""
 
     check_task: ClassVar[str] = "TradeOff-AvoidablePeak-v0"
-    suites: ClassVar[tuple[str, ...]] = ("trade-offs",)
 
     batch_size: Count = UpTo(128)
     samples: Count = UpTo(32)

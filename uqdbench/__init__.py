@@ -56,12 +56,14 @@ if TYPE_CHECKING:
     from uqdbench.results.board import Board, published
     from uqdbench.results.experiment import run_suite
     from uqdbench.results.ranking import leaderboard
+    from uqdbench.results.sweep import sweep
     from uqdbench.suites.suite import Criterion, Entry, Suite
     from uqdbench.tasks.maze.picture import plot_maze
     from uqdbench.views.curves import plot_curves
     from uqdbench.views.figures import plot_archives, plot_lookup, plot_loss, plot_variance
     from uqdbench.views.report import write_report
     from uqdbench.views.scenes import plot_elites, plot_recovery
+    from uqdbench.views.sweeps import plot_sweep
 
 __version__ = VERSION
 
@@ -82,6 +84,8 @@ _ON_DEMAND = {
     "plot_variance": "views.figures",
     "published": "results.board",
     "run_suite": "results.experiment",
+    "sweep": "results.sweep",
+    "plot_sweep": "views.sweeps",
     "write_report": "views.report",
 }
 
@@ -160,6 +164,7 @@ __all__ = [
     "plot_loss",
     "plot_maze",
     "plot_recovery",
+    "plot_sweep",
     "plot_variance",
     "problem_of",
     "published",
@@ -176,6 +181,7 @@ __all__ = [
     "spread",
     "steer",
     "suites",
+    "sweep",
     "trial_and_error",
     "try_at_random",
     "try_best_first",

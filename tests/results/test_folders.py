@@ -10,8 +10,6 @@ import pytest
 import uqdbench
 from uqdbench import Board, Entry, InputError, Suite
 from uqdbench.execution import inputs
-from uqdbench.execution.children import Failure
-from uqdbench.execution.workers import Workers
 from uqdbench.views.gallery import write_figures
 
 TASK = "RedundantArm-GaussFitness-v0[grid=(9, 9)]"
@@ -19,20 +17,8 @@ FORMAT_1 = Path(__file__).with_name("format_1")
 
 
 @pytest.fixture(autouse=True)
-def made(monkeypatch):
-    """The seeds that were run. They run in this process, which is quicker than starting others."""
-    seeds = []
-
-    def carry_out(self, work, jobs):
-        for job in jobs:
-            seeds.append(job.seed)
-            try:
-                yield job, work(job)
-            except RuntimeError as error:
-                yield job, Failure(str(job), str(error))
-
-    monkeypatch.setattr(Workers, "carry_out", carry_out)
-    return seeds
+def made(in_this_process):
+    return in_this_process
 
 
 def suite_of(*entries, name="mine"):

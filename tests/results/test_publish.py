@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from uqdbench import Board, Entry, InputError, Suite, algorithms
-from uqdbench.execution.children import Failure
 from uqdbench.execution.digests import _content
-from uqdbench.execution.jobs import jobs_of, require_packages
+from uqdbench.execution.jobs import jobs_of
 from uqdbench.execution.workers import Workers
 from uqdbench.results import behaviour, publish
 from uqdbench.results import verify as verifying
 from uqdbench.results.board import Rules
+from uqdbench.results.fresh import try_fresh
 from uqdbench.results.stored_tables import stored_records
 from uqdbench.views.board_page import illustrate, page
 
@@ -23,24 +23,15 @@ SUITE = Suite(
 )
 
 
-class Here(Workers):
-    """Quicker than starting processes."""
-
-    def carry_out(self, work, jobs, unit=""):
-        require_packages(jobs)
-        for job in jobs:
-            try:
-                yield job, work(job)
-            except InputError as error:
-                yield job, Failure(str(job), str(error))
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 def update(suite, root):
-    return publish.update(suite, root, Here(), illustrate)
+    return publish.update(suite, root, Workers(), illustrate)
 
 
 def verify(suite, root, *replay):
-    return verifying.verify(suite, root, Here(), page, *replay)
+    return verifying.verify(suite, root, Workers(), page, *replay)
 
 
 @pytest.fixture
@@ -175,3 +166,10 @@ def test_comments_and_docstrings_are_not_code(tmp_path):
         (tmp_path / f"{at}.py").write_text(text)
     plain, commented, other = (_content(tmp_path / f"{at}.py", True) for at in range(3))
     assert plain == commented != other
+
+
+def test_fresh_seeds_are_other_runs_of_the_same_entry(root, in_this_process):
+    (trial,) = try_fresh(SUITE, root, Workers(), lambda job: True, 1000)
+    assert in_this_process[-5:] == [1000, 1001, 1002, 1003, 1004]
+    assert trial.published == pytest.approx(Board.read(root / "small").runs["lookup_gap"].mean())
+    assert (trial.fresh != trial.published, trial.outside) == (True, False)

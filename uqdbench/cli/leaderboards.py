@@ -1,7 +1,8 @@
 """`uqdbench leaderboard` and `uqdbench verify`."""
 
+import secrets
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from uqdbench.cli.run import find_suite, show_failures
@@ -9,11 +10,13 @@ from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.folders import PACKAGE, is_checkout, shipped
 from uqdbench.execution.jobs import Job, jobs_of
 from uqdbench.execution.workers import Workers
+from uqdbench.results.fresh import try_fresh
 from uqdbench.results.publish import update
 from uqdbench.results.verify import verify
 from uqdbench.suites.listed import stock_suite, suites
 from uqdbench.suites.suite import Suite
 from uqdbench.views.board_page import illustrate, page
+from uqdbench.views.tables import heading, number
 
 
 def _suites(name: str | None) -> list[Suite]:
@@ -42,6 +45,7 @@ def verify_all(
     labels: Sequence[str],
     tasks: Sequence[str],
     seeds: int | None,
+    fresh: bool,
 ) -> bool:
     chosen = _suites(name)
     jobs = [job for suite in chosen for job in jobs_of(suite)]
@@ -59,9 +63,9 @@ def verify_all(
 
     if seeds != 0 and not any(map(replay, jobs)):
         raise InputError("No published run is of that algorithm on that task.")
-    passed = True
+    passed, root = True, root or shipped("leaderboards")
     for suite in chosen:
-        verdict = verify(suite, root or shipped("leaderboards"), workers, page, replay)
+        verdict = verify(suite, root, workers, page, lambda job: not fresh and replay(job))
         for problem in verdict.problems:
             print(f"{suite.name}: {problem}", file=sys.stderr)
         print(
@@ -69,4 +73,20 @@ def verify_all(
             f"seeds' spread, {len(verdict.problems)} problems."
         )
         passed &= not verdict.problems
+        if fresh and not verdict.problems:
+            passed &= _holds_on_fresh_seeds(suite, root, workers, replay)
     return passed
+
+
+def _holds_on_fresh_seeds(
+    suite: Suite, root: Path, workers: Workers, chosen: Callable[[Job], bool]
+) -> bool:
+    offset = secrets.choice(range(10**6, 10**9, 1000))
+    trials = try_fresh(suite, root, workers, chosen, offset)
+    for each in trials:
+        print(
+            f"{suite.name}: {each.label} has a mean {heading(each.measure)} of "
+            f"{number(each.fresh)} on seeds from {offset}, against {number(each.published)}: "
+            f"{'WORSE than' if each.outside else 'no worse than'} its published spread allows."
+        )
+    return not any(each.outside for each in trials)

@@ -1,14 +1,13 @@
 """The command line: argument parsing only. Commands import their work late, to start quickly."""
 
-import ast
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from uqdbench.cli.pairs import parsed_pairs
 from uqdbench.core.errors import InputError
 from uqdbench.core.folders import PACKAGE, is_checkout
 from uqdbench.core.user_files import import_place
@@ -20,8 +19,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-_PAIR = re.compile(r"([^=\[]+(?:\[.*\])?:)?\s*([\w-]+)\s*=(.*)", re.DOTALL)
 
 
 def _option(name: str, metavar: str, text: str, **more: Any) -> Any:
@@ -41,6 +38,8 @@ Set = Annotated[
     ),
 ]
 TaskSet = Annotated[Texts, _option("--task-set", "KEY=VALUE", "A parameter of the task.")]
+Out = Annotated[Path | None, _option("--out", "DIR", "By default results/<name>.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Skip the runs in DIR.")]
 Jobs = Annotated[int | None, _option("--jobs", "N", "Processes; one a core by default.", min=1)]
 Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
 Timeout = Annotated[float | None, _option("--timeout", "SECONDS", "The most one run may take.")]
@@ -82,8 +81,8 @@ def run(
     ] = None,
     settings: Set = None,
     task_settings: TaskSet = None,
-    out: Annotated[Path | None, _option("--out", "DIR", "By default results/<name>.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Skip the runs in DIR.")] = False,
+    out: Out = None,
+    resume: Resume = False,
     figures: Annotated[bool, typer.Option(help="Draw DIR/figures.")] = True,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -97,11 +96,11 @@ def run(
     suite = chosen_suite(
         target,
         algorithm or [],
-        _pairs(settings),
+        parsed_pairs(settings),
         rank_by or [],
         budget=budget,
         reevaluations=reevaluations,
-        task_settings=_pairs(task_settings),
+        task_settings=parsed_pairs(task_settings),
     )
     succeeded = run_and_show(
         suite,
@@ -109,6 +108,36 @@ def run(
         figures=figures,
         seeds=range(seeds) if seeds else seed or None,
         tasks=task,
+        resume=resume,
+        jobs=jobs,
+        scheduler=scheduler,
+        timeout=timeout,
+    )
+    raise typer.Exit(0 if succeeded else 1)
+
+
+@app.command()
+def sweep(
+    task: str,
+    algorithm: Annotated[list[str], _option("--algorithm", "NAME", "Repeat it for several.")],
+    budget: Annotated[str | None, _option("--budget", "N", "Evaluations a run.")] = None,
+    settings: Set = None,
+    task_settings: TaskSet = None,
+    seeds: Seeds = None,
+    out: Out = None,
+    resume: Resume = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    timeout: Timeout = None,
+) -> None:
+    """Plot the gap along the one setting that has several values, as in --task-set genes=8,32."""
+    from uqdbench.cli.sweep import chosen_sweep, sweep_and_show
+
+    of_task = parsed_pairs([*(task_settings or []), *([f"budget={budget}"] if budget else [])])
+    succeeded = sweep_and_show(
+        chosen_sweep(task, algorithm, parsed_pairs(settings), of_task),
+        out,
+        seeds=range(seeds) if seeds else None,
         resume=resume,
         jobs=jobs,
         scheduler=scheduler,
@@ -149,7 +178,7 @@ def score(
     from uqdbench.interop.scoring import correct
     from uqdbench.tasks.registry import make
 
-    chosen = make(task, **_pairs(task_settings))
+    chosen = make(task, **parsed_pairs(task_settings))
     saved = load_archive(
         file,
         chosen,
@@ -172,7 +201,7 @@ def check(
     """Hold an algorithm to the interface, and say what to mend."""
     from uqdbench.evaluation.contract import check as findings_of
 
-    findings = findings_of(algorithm, task, **_pairs(settings))
+    findings = findings_of(algorithm, task, **parsed_pairs(settings))
     print(*findings, sep="\n")
     raise typer.Exit(0 if all(findings) else 1)
 
@@ -217,6 +246,9 @@ def verify(
     seeds: Annotated[
         int | None, _option("--seeds", "N", "Replay only seeds below N; 0 replays none.", min=0)
     ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Run on unseen seeds and instances, and compare.")
+    ] = False,
     root: Root = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -227,7 +259,9 @@ def verify(
     from uqdbench.execution.workers import Workers
 
     workers = Workers(jobs=jobs, scheduler=scheduler)
-    passed = verify_all(suite, root, workers, labels=algorithm or [], tasks=task or [], seeds=seeds)
+    passed = verify_all(
+        suite, root, workers, labels=algorithm or [], tasks=task or [], seeds=seeds, fresh=fresh
+    )
     raise typer.Exit(0 if passed else 1)
 
 
@@ -238,28 +272,6 @@ def best_known() -> None:
     from uqdbench.cli.best_known import make_best_known
 
     make_best_known()
-
-
-def _pairs(pairs: Texts) -> dict[str, Any]:
-    """KEY=VALUE, where the value is a Python literal, true or false, or else text."""
-    settings = {}
-    for pair in pairs or []:
-        if not (match := _PAIR.fullmatch(pair)):
-            raise InputError(f"A setting must look like key=value, not {pair!r}.")
-        task, key, text = match.groups("")
-        try:
-            value = ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-        except (ValueError, SyntaxError):
-            value = text
-        key = task + key.replace("-", "_")
-        if key in settings:
-            raise InputError(
-                f"{key} is set twice. For a sweep, write a suite: see docs/running.md."
-            )
-        if key in ("algorithm", "task", "task_id", "seed"):
-            raise InputError(f"{key} is not a parameter to set with key=value.")
-        settings[key] = value
-    return settings
 
 
 def _use_this_checkout() -> None:

@@ -4,10 +4,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from uqdbench.core.errors import UnknownNameError, unknown_name
+from uqdbench.cli.pairs import Several
+from uqdbench.core.errors import InputError, UnknownNameError, unknown_name
 from uqdbench.core.files import file_stem
 from uqdbench.core.user_files import import_place
 from uqdbench.execution.children import Failure
@@ -15,6 +17,9 @@ from uqdbench.suites.listed import suites
 from uqdbench.suites.suite import Criterion, Entry, Suite
 from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import registry, spec
+
+if TYPE_CHECKING:
+    from uqdbench.results.board import Board
 
 _FOR_A_LONE_TASK = (Entry("map-elites"), Entry("map-elites-sampling"))
 
@@ -26,16 +31,20 @@ def chosen_suite(
     rank_by: Sequence[str],
     **variation: Any,
 ) -> Suite:
-    """A setting whose key is `TASK:name` holds on that task alone."""
+    """A setting whose key is `TASK:name` holds on that task alone. `Several` make a row each."""
     suite = find_suite(target) or _suite_of_task(target)
     if algorithms:
         suite = suite.entering(*algorithms)
     by_task: dict[str, dict[str, Any]] = defaultdict(dict)
     for key, value in settings.items():
         task, _, name = key.rpartition(":")
+        if task and isinstance(value, Several):
+            raise InputError(f"{key} takes one value. Put a tuple in brackets.")
         by_task[task][name] = value
     everywhere = by_task.pop("", {})
-    entries = [entry.with_settings(everywhere) for entry in suite.entries]
+    choices = [value if isinstance(value, Several) else [value] for value in everywhere.values()]
+    each_way = [dict(zip(everywhere, values, strict=True)) for values in product(*choices)]
+    entries = [entry.with_settings(way) for entry in suite.entries for way in each_way]
     entries = [replace(entry, tuned=by_task or entry.tuned) for entry in entries]
     ranking = [*map(Criterion, rank_by)] or suite.ranking
     return replace(suite, entries=entries, ranking=ranking).varied(**variation)
@@ -66,7 +75,6 @@ def _suite_of_task(target: str) -> Suite:
 
 def run_and_show(suite: Suite, out: Path | None, *, figures: bool, **options: Any) -> bool:
     """Returns whether every run succeeded."""
-    from uqdbench.results.experiment import run_suite
     from uqdbench.results.own_files import OwnFiles
     from uqdbench.views.gallery import figure_names, write_figures
     from uqdbench.views.tables import MARK_LEGEND, as_text
@@ -74,12 +82,7 @@ def run_and_show(suite: Suite, out: Path | None, *, figures: bool, **options: An
     folder = out or Path("results") / file_stem(suite.name)
     if figures:
         OwnFiles(folder).require_free(figure_names(suite.tasks))
-    try:
-        board = run_suite(suite, folder, **options)
-    except KeyboardInterrupt:
-        print(f"\nStopped. Finished runs are in {folder}; add --resume to go on.", file=sys.stderr)
-        sys.exit(130)
-
+    board = run_into(folder, suite, **options)
     if len(board.runs):
         if board.among_published is board:
             print(as_text(board))
@@ -92,6 +95,16 @@ def run_and_show(suite: Suite, out: Path | None, *, figures: bool, **options: An
         print(f"Results are in {folder}.")
     show_failures(board.failures)
     return not board.failures
+
+
+def run_into(folder: Path, suite: Suite, **options: Any) -> "Board":
+    from uqdbench.results.experiment import run_suite
+
+    try:
+        return run_suite(suite, folder, **options)
+    except KeyboardInterrupt:
+        print(f"\nStopped. Finished runs are in {folder}; add --resume to go on.", file=sys.stderr)
+        sys.exit(130)
 
 
 def show_failures(failures: Iterable[Failure]) -> None:

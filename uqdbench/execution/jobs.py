@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from uqdbench.core.errors import InputError
-from uqdbench.core.settings import check_keywords
+from uqdbench.core.settings import check_keywords, label
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import SCORE_NAMES
 from uqdbench.execution.digests import digest, library_digest, users_code_in
 from uqdbench.execution.sources import Source
 from uqdbench.search.discovery import resolve
-from uqdbench.suites.suite import Entry, Suite, as_seeds
+from uqdbench.suites.suite import INSTANCE, Entry, Suite, as_seeds
+from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import spec
-from uqdbench.tasks.spec import TaskSpec
+from uqdbench.tasks.spec import TaskSpec, variant
 from uqdbench.tasks.task import Task
 
 MAX_RUNS = 1_000_000
@@ -33,6 +34,8 @@ class Plan:
     #: For tuned settings: the label of the entry at its usual ones.
     tunes: str | None = None
     task: TaskSpec
+    #: Whether seed k runs instance k of it.
+    instances: bool
     source: Source
     settings: Mapping[str, Any]
     #: Keywords of `run`, the budget among them.
@@ -66,7 +69,7 @@ class Plan:
         """A digest of what was asked for, which leaves all code aside."""
         measure = getattr(self.measure, "__name__", self.measure is not None)
         asked = self.task.id, self.source.reference, self.written_settings, dict(self.options)
-        return digest(*asked, measure)
+        return digest(*asked, measure, *[INSTANCE] * self.instances)
 
 
 class Job(NamedTuple):
@@ -76,10 +79,19 @@ class Job(NamedTuple):
     def __str__(self) -> str:
         return f"{self.plan.label} on {self.plan.task.id}, seed {self.seed}"
 
+    @property
+    def task(self) -> TaskSpec:
+        """The plan's, or this seed's instance of it."""
+        own = self.plan.task
+        if not self.plan.instances:
+            return own
+        chosen, parsed = {INSTANCE: self.seed}, TaskId.parse(own.id)
+        return replace(variant(own, chosen), id=label(parsed.registered, parsed.settings | chosen))
+
     def result(self, **options: Any) -> Result:
         plan = self.plan
         options = {**plan.options, "jobs": plan.jobs, "progress": plan.progress, **options}
-        return run(plan.source.load(), Task(plan.task, self.seed), **options, **plan.settings)
+        return run(plan.source.load(), Task(self.task, self.seed), **options, **plan.settings)
 
 
 def jobs_of(suite: Suite, seeds: Iterable[int] | None = None) -> list[Job]:
@@ -110,15 +122,16 @@ def _plans(suite: Suite, entry: Entry, tasks: dict[str, tuple[TaskSpec, str]]) -
             "stop_when_solved": suite.stop_when_solved,
         }
         both = {entry.label: entry.settings, entry.tuned_label: entry.tuned_on(task.id, budget)}
-        for label, settings in both.items():
+        for name, settings in both.items():
             if settings is None:
                 continue
             _check_settings(entry.label.partition("[")[0], cls, settings)
             plan = Plan(
                 suite=suite.name,
-                label=label,
-                tunes=None if label == entry.label else entry.label,
+                label=name,
+                tunes=None if name == entry.label else entry.label,
                 task=task,
+                instances=suite.instances,
                 source=source,
                 settings=settings,
                 options=options,
@@ -148,6 +161,6 @@ def _check_columns(suite: Suite) -> None:
 
 
 def require_packages(jobs: Iterable[Job]) -> None:
-    for label, package in {(j.plan.label, package) for j in jobs for package in j.plan.requires}:
+    for name, package in {(j.plan.label, package) for j in jobs for package in j.plan.requires}:
         if importlib.util.find_spec(package) is None:
-            raise InputError(f"{label} needs the package {package!r}: pip install {package}")
+            raise InputError(f"{name} needs the package {package!r}: pip install {package}")

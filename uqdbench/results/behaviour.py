@@ -49,7 +49,7 @@ def probe(job: Job) -> str:
     budget = plan.options["budget"]
     few = Grid((6, 6), cells.bounds) if cells.dimensions == 2 else CVT(_FEW_CELLS, cells.bounds)
     return digest(
-        _rounded(*_opening(plan, Task(plan.task, job.seed), budget, budget // 100)),
+        _rounded(*_opening(plan, Task(job.task, job.seed), budget, budget // 100)),
         _short_run(job, min(plan.task.budget // 100, budget)),
         _short_run(Job(replace(plan, task=replace(plan.task, grid=few)), job.seed), 0),
     )
@@ -58,7 +58,7 @@ def probe(job: Job) -> str:
 def _short_run(job: Job, budget: int) -> list[object]:
     plan, budget = job.plan, max(budget, _SHORTEST)
     # Settings that were given for the real budget may ask for more than a short one at a time.
-    first = len(_opening(plan, Task(plan.task), budget, 1)[0])
+    first = len(_opening(plan, Task(job.task), budget, 1)[0])
     result = job.result(budget=max(budget, 4 * first), keep_samples=True)
     figures = [f"{v:.8g}" if isinstance(v, float) else v for v in measured(plan, result).values()]
     return [figures, curve_of(result), _rounded(*result.elites, *(result.samples or ()))]

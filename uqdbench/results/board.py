@@ -27,7 +27,17 @@ from uqdbench.suites.suite import Criterion, Suite
 
 _FIRST = (*RUN, "evaluations", *SCORE_NAMES, "correction", "scoring_evaluations")
 _LAST = (
-    *("headline", "cells", "suite", "tunes", "budget", "source", "settings", "fingerprint"),
+    *(
+        "instance",
+        "headline",
+        "cells",
+        "suite",
+        "tunes",
+        "budget",
+        "source",
+        "settings",
+        "fingerprint",
+    ),
     *("library", "inputs", "version", "platform", "format", "checksum"),
 )
 

@@ -51,9 +51,9 @@ def migrated(record: Record, store: Store) -> Record:
     return replace(record, history=history).stamped(**lacking, cells=task.spec.grid.size)
 
 
-def known_task(task_id: str) -> Task | None:
+def known_task(task_id: str, **settings: Any) -> Task | None:
     """None for a task that this process lacks. Reading results imports nothing that they name."""
     try:
-        return None if TaskId.parse(task_id).place else make(task_id, seed=0)
+        return None if TaskId.parse(task_id).place else make(task_id, seed=0, **settings)
     except InputError:
         return None

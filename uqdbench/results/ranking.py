@@ -18,7 +18,7 @@ RESAMPLES = 2000
 
 GAPS = ("lookup_gap", "optimality_gap")
 
-_NOT_MEASURES = ("seed", "budget", "format", "cells")
+_NOT_MEASURES = ("seed", "budget", "format", "cells", "instance")
 _RESAMPLED_AT_ONCE = 2**22
 
 

@@ -105,6 +105,7 @@ def record_of(job: Job) -> Record:
     row = {"task": plan.task.id, "algorithm": plan.label, "seed": job.seed}
     row |= measured(plan, result)
     row |= {
+        "instance": job.seed if plan.instances else None,
         "headline": plan.task.headline,
         "cells": plan.task.grid.size,
         "suite": plan.suite,

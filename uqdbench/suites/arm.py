@@ -1,11 +1,9 @@
 """The suites on the redundant arm."""
 
-import json
-from pathlib import Path
-from typing import Any
-
 import uqdbench
+from uqdbench.suites.reasons import BLIND_TO_FITNESS, NEAT, REGRIDDED
 from uqdbench.suites.suite import Criterion, Entry, Suite
+from uqdbench.suites.tuning import tuned_settings
 
 
 def _arms(*names: str) -> tuple[str, ...]:
@@ -34,9 +32,6 @@ UQD_2023 = Suite(
     showcase=lambda replay: uqdbench.plot_archives(replay(DESCRIPTOR_TASKS[1], "map-elites")),
 )
 
-#: Why `cvt-map-elites` is not ranked on a grid.
-REGRIDDED = "its cells are not the task's, and moving its elites to those would decide its rank"
-
 _PUBLISHED = (
     "random-search",
     "genetic-algorithm",
@@ -57,23 +52,12 @@ _PUBLISHED = (
 )
 
 
-# experiments/tune.py writes it, from other seeds than the board's.
-_TUNED = (
-    json.loads(_F.read_bytes())
-    if (_F := Path(__file__).with_name("arm_tuned.json")).exists()
-    else []
-)
-
-
 def _entry(name: str) -> Entry:
-    tuned: dict[int, dict[str, Any]] = {}
-    for row in (each for each in _TUNED if each["algorithm"] == name):
-        tuned.setdefault(row["budget"], {})[row["task"]] = row["settings"]
     return Entry(
         name,
         tasks=REPRODUCIBILITY_TASKS if name.endswith("reproducibility") else ARM_TASKS,
         seeds=range(5) if name.startswith("cma") else None,
-        tuned=tuned,
+        tuned=tuned_settings("uqd", name),
     )
 
 
@@ -84,14 +68,10 @@ UQD = Suite(
     seeds=range(10),
     ladder=(76_800, 768_000),
     entries=[Entry("steered-elites"), *map(_entry, _PUBLISHED)],
-    left_out={
-        "cvt-map-elites": REGRIDDED,
-        **dict.fromkeys(
-            ("novelty-local-competition", "novelty-search", "random-selection"),
-            "made for deception",
-        ),
-        **dict.fromkeys(("neat-fitness", "neat-novelty", "neat-random"), "NEAT needs a network"),
-    },
+    left_out=REGRIDDED
+    | NEAT
+    | BLIND_TO_FITNESS
+    | {"novelty-local-competition": "it is ranked on landscapes and mazes"},
     showcase=lambda replay: uqdbench.plot_lookup(replay(DESCRIPTOR_TASKS[0], "extract-map-elites")),
 )
 
@@ -116,6 +96,6 @@ PLANAR_ARM = Suite(
         "corrected_mean_fitness",
         "corrected_max_fitness",
     ),
-    left_out={"cvt-map-elites": REGRIDDED},
+    left_out=REGRIDDED,
     showcase=lambda replay: uqdbench.plot_elites(replay("PlanarArm-v0", "map-elites-iso-line")),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 import uqdbench
-from uqdbench.suites.arm import REGRIDDED
+from uqdbench.suites.reasons import REGRIDDED
 from uqdbench.suites.suite import Criterion, Entry, Replay, Suite
 from uqdbench.tasks.arm.damage import GOAL, TRIAL_COLUMNS, damage_cases, recovery_columns
 
@@ -34,6 +34,6 @@ DAMAGE = Suite(
     measure=recovery_columns,
     trials=TRIAL_COLUMNS,
     columns=("holds_working_elite", "corrected_coverage", "corrected_qd_score"),
-    left_out={"cvt-map-elites": REGRIDDED},
+    left_out=REGRIDDED,
     showcase=_one_recovery,
 )

@@ -9,19 +9,22 @@ from uqdbench.core.settings import parse_label
 from uqdbench.search.discovery import algorithms, baseline_names
 from uqdbench.suites.arm import PLANAR_ARM, UQD, UQD_2023
 from uqdbench.suites.damage import DAMAGE
+from uqdbench.suites.landscape import LANDSCAPES
 from uqdbench.suites.maze import MAZES, NOISY_MAZES
 from uqdbench.suites.suite import Criterion, Entry, Suite
+from uqdbench.suites.trade_off import TRADE_OFFS
 
-_DECLARED = (UQD, UQD_2023, PLANAR_ARM, MAZES, NOISY_MAZES, DAMAGE)
+_DECLARED = (LANDSCAPES, UQD, UQD_2023, TRADE_OFFS, PLANAR_ARM, MAZES, NOISY_MAZES, DAMAGE)
 
 
-_OPEN = (UQD.name, UQD_2023.name)
+_OPEN = (LANDSCAPES.name, UQD.name, UQD_2023.name)
 
 
 def _with_submissions(suite: Suite) -> Suite:
     """A file in baselines/ that no suite lists is a submission.
 
-    It enters the suites that its class names in `suites`: by default the two on uncertain arms.
+    It enters the suites that its class names in `suites`: by default the main board and the two on
+    uncertain arms.
     """
     listed = {entry.algorithm for each in _DECLARED for entry in each.entries}
     listed.update(*(each.left_out for each in _DECLARED))

@@ -12,9 +12,13 @@ from uqdbench.core.settings import Settings, label, parse_label
 from uqdbench.evaluation.runner import Result
 from uqdbench.recovery.table import TrialColumns
 from uqdbench.search.discovery import algorithms, checked_name, name_of, resolve
+from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import spec
 
 MAX_SEEDS = 100_000
+
+#: The setting of a generated task that chooses its instance.
+INSTANCE = "instance"
 
 Replay = Callable[..., Result]
 
@@ -103,6 +107,8 @@ class Suite:
     tasks: Sequence[str]
     entries: Sequence[Entry]
     seeds: Sequence[int] = range(5)
+    #: Whether seed k runs instance k of each task.
+    instances: bool = False
     #: Later criteria break the ties of earlier ones.
     ranking: Sequence[Criterion] = (Criterion(),)
     #: For entries that set none. None leaves it to each task.
@@ -150,6 +156,11 @@ class Suite:
         object.__setattr__(self, "columns", tuple(self.columns))
         if not self.ranking:
             raise InputError("A suite needs at least one criterion to rank by.")
+        for task in self.tasks if self.instances else ():
+            if INSTANCE not in spec(task).environment_settings:
+                raise InputError(f"The suite runs instances, but {task} has no setting {INSTANCE}.")
+            if INSTANCE in TaskId.parse(task).settings:
+                raise InputError(f"{task} names an instance, but the suite's seeds choose those.")
         places = Counter((e.label, task) for e in self.entries for task in self.tasks_of(e))
         for entry in self.entries:
             tuned = _tuned_tasks(entry.tuned)
@@ -200,8 +211,9 @@ class Suite:
         It gets another name, which keeps its runs off this suite's board.
         """
         settings = dict(task_settings or {})
+        fixed = self.instances and INSTANCE in settings
         ids = {task: spec(task, **settings).id for task in self.tasks}
-        changes = settings if any(old != new for old, new in ids.items()) else {}
+        changes = settings if any(old != new for old, new in ids.items()) or fixed else {}
         entries = [
             replace(
                 e, tasks=[ids[t] for t in self.tasks_of(e)], tuned=_tuning(e.tuned, ids.__getitem__)
@@ -228,6 +240,7 @@ class Suite:
             entries=entries,
             budget=budget or self.budget,
             ladder=(),
+            instances=self.instances and not fixed,
             reevaluations=reevaluations or self.reevaluations,
             showcase=None,
         )

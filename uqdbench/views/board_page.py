@@ -34,6 +34,8 @@ def _has_curves(board: Board) -> bool:
 def page(suite: Suite, board: Board) -> str:
     command = f"uqdbench leaderboard {parse_label(suite.name)[0]}"
     parts = [f"# {as_markdown(suite.name)}", as_markdown(suite.description)]
+    if suite.instances:
+        parts[-1] += " Seed k runs instance k."
     if suite.ladder:
         inside = {
             rung.budget: published_folder(rung.name, Path()).name for rung in suite.rungs()[:-1]

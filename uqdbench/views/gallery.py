@@ -10,6 +10,7 @@ from uqdbench.results.migration import known_task
 from uqdbench.results.own_files import OwnFiles
 from uqdbench.results.records import RunKey
 from uqdbench.results.store import Store
+from uqdbench.suites.suite import INSTANCE
 
 PICTURED_PER_TASK = 4
 
@@ -22,12 +23,13 @@ def best_archives(board: Board, folder: Path) -> Iterator[tuple[str, dict[str, A
     firsts = board.runs.drop_duplicates(["task", "algorithm"])
     keys = {row[:2]: RunKey(*row) for row in firsts[list(RunKey._fields)].itertuples(index=False)}
     for task_id, entrants in board.leaderboard.groupby("task", sort=False):
-        task = known_task(str(task_id))
         named = {}
         for name in entrants["algorithm"].head(PICTURED_PER_TASK):
             record = store.get(keys[task_id, name], arrays=True)
-            if task and record and record.arrays:
-                named[name] = record.archives(task)
+            if record and record.arrays:
+                instance = {key: value for key, value in record.row.items() if key == INSTANCE}
+                if task := known_task(str(task_id), **instance):
+                    named[name] = record.archives(task)
         if named:
             yield str(task_id), named
 
