@@ -6,6 +6,7 @@ luck's reach, or where other units explain them far better than chance could.
 """
 
 import math
+import textwrap
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +38,10 @@ def objection(probes: Probes, fitness: Floats, descriptors: Floats) -> str | Non
         or _other_convention(probes, fitness)
         or _out_of_reach(probes, fitness[:, None], fitness_beyond, slice(1))
     )
-    return cause and f"This archive cannot be of {probes.task.spec.id}: {cause} {_LAST_RESORTS}"
+    if cause is None:
+        return None
+    task_id = textwrap.shorten(probes.task.spec.id, 200)  # It may list a user's centroids.
+    return f"This archive cannot be of {task_id}: {cause} {_LAST_RESORTS}"
 
 
 def nearer(misses: Floats, others: Floats) -> bool:
