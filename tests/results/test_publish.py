@@ -74,10 +74,10 @@ def test_only_what_is_missing_or_changed_is_run(root):
 @pytest.mark.parametrize(
     ("file", "old", "new", "problem"),
     [
-        ("runs.csv", ",896,", ",897,", "was edited"),
+        ("runs.csv", ",0,", ",0,1", "was edited"),
         ("leaderboard.csv", "map-elites,1,5", "map-elites,1,50", "leaderboard.csv does not follow"),
         ("README.md", "1,000", "100", "README.md does not follow"),
-        ("history.csv", ",0,896,", ",0,897,", "was edited"),
+        ("history.csv", ",0,", ",0,1", "was edited"),
     ],
 )
 def test_an_edit_fails_verification(root, file, old, new, problem):
@@ -102,7 +102,7 @@ def test_replay_is_exact_here_and_within_the_spread_elsewhere(root, change, fiel
 
 def test_a_forged_curve_fails_on_any_platform(root):
     path = root / "small" / "history.csv"
-    path.write_text(path.read_text().replace(",0,896,", ",0,897,"))
+    path.write_text(path.read_text().replace(",0,", ",0,1"))
     forge(root, platform="elsewhere")
     assert "curve" in verify(SUITE, root).problems[0]
 
