@@ -90,6 +90,10 @@ def test_overall_is_the_mean_gap_whoever_else_ran():
         assert "part" not in table.index
 
 
+def test_overall_is_empty_until_one_algorithm_has_every_task():
+    assert overall_of(gaps_of("A-v0", a=[0.1]).assign(corrected_coverage=1)).empty
+
+
 def test_without_an_optimum_the_gap_is_to_a_perfect_archive():
     scored = runs_of("B-v0", a=[0]).assign(lookup_score=30, cells=40)
     assert overall_of(gaps_of("A-v0", a=[0.75]), scored)["mean"].item() == 0.5

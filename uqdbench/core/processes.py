@@ -1,11 +1,15 @@
-"""Worker processes that keep to their share of the cores, and never outlive their parent."""
+"""Where work runs: in processes that never outlive their parent, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from uqdbench.core.errors import InputError
 
 _THREAD_LIMITS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -34,3 +38,24 @@ def _start(parent: int, prepare: Callable[[], object]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent deals with Ctrl-C.
     threading.Thread(target=follow_parent, daemon=True).start()
     prepare()
+
+
+@contextmanager
+def dask_client(address: str) -> Iterator[Any]:
+    try:
+        import distributed
+    except ModuleNotFoundError:
+        raise InputError('A scheduler needs Dask: pip install ".[dask]"') from None
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    # It would log a traceback for a lost scheduler, which its callers report in a line.
+    logger = logging.getLogger("distributed.client")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        with client:
+            yield client
+    finally:
+        logger.setLevel(level)

@@ -5,9 +5,7 @@ So a job that hangs or crashes can be told from the rest, and takes no other wit
 
 import os
 import pickle
-import signal
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,12 +15,11 @@ import loky
 from loky.process_executor import TerminatedWorkerError
 
 from uqdbench.core.errors import InputError
+from uqdbench.core.processes import new_pool
 from uqdbench.execution import inputs
 from uqdbench.execution.digests import library_digest
 from uqdbench.execution.jobs import Job
 from uqdbench.search.discovery import resolve
-
-_THREAD_LIMITS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 @dataclass(frozen=True)
@@ -49,12 +46,7 @@ class Children:
     """Each is kept warm between jobs, until one comes with other code of the user's."""
 
     def __init__(self, threads: int) -> None:
-        # A limit that the user has set holds, and OpenMP's stands for the BLAS libraries' too.
-        share = os.environ.get("OMP_NUM_THREADS", "")
-        share = str(min(int(share), threads) if share.isdigit() else threads)
-        self._environment = {name: os.environ.get(name, share) for name in _THREAD_LIMITS}
-        # loky would take the libraries that a run imports for a leak, and restart the child.
-        self._environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(4 * 2**30)
+        self._threads = threads
         self._idle: list[tuple[str, loky.ProcessPoolExecutor]] = []
         self._living: set[loky.ProcessPoolExecutor] = set()
         self._lock = threading.Lock()
@@ -88,8 +80,7 @@ class Children:
                     return child
                 child.shutdown(kill_workers=True)
                 self._living.discard(child)
-            setup = {"initializer": _prepare, "initargs": (os.getpid(),), "env": self._environment}
-            child = loky.ProcessPoolExecutor(1, **setup)
+            child = new_pool(1, self._threads, inputs.watch)
             self._living.add(child)
             ready = child.submit(os.getpid)
         ready.result()  # So that starting up does not count against a job's timeout.
@@ -100,17 +91,6 @@ class Children:
             self._stopped = True
             for child in self._living:
                 child.shutdown(kill_workers=True)
-
-
-def _prepare(parent: int) -> None:
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent deals with Ctrl-C.
-    threading.Thread(target=follow_parent, daemon=True).start()
-    inputs.watch()
 
 
 def _execute(parcel: Parcel) -> Any:

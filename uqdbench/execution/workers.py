@@ -1,11 +1,10 @@
 """Running many jobs at once, here or on a Dask cluster."""
 
-import logging
 import multiprocessing
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ from tqdm import tqdm
 
 from uqdbench.core.checks import as_count, as_finite
 from uqdbench.core.errors import InputError
+from uqdbench.core.processes import dask_client
 from uqdbench.core.user_files import pickled
 from uqdbench.execution.children import Children, Failure, Parcel
 from uqdbench.execution.jobs import Job, require_packages
@@ -83,15 +83,9 @@ class Workers:
             children.stop()
 
     def _on_dask(self, parcels: list[Parcel]) -> _Outcomes:
-        try:
+        with dask_client(str(self.scheduler)) as client:
             import distributed
-        except ModuleNotFoundError:
-            raise InputError('--scheduler needs Dask: pip install ".[dask]"') from None
-        try:
-            client = distributed.Client(self.scheduler, timeout=10, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"No Dask scheduler answers at {self.scheduler}: {error}") from None
-        with _quiet("distributed.client"), client:
+
             waiting = {
                 client.submit(_attempt_on_dask, each, pure=False): at
                 for at, each in enumerate(parcels)
@@ -108,18 +102,6 @@ class Workers:
                         f"({type(error).__name__}). Finished runs are saved: go on with --resume."
                     ) from None
                 yield at, outcome
-
-
-@contextmanager
-def _quiet(name: str) -> Iterator[None]:
-    """Dask's client logs a traceback for a lost scheduler, which we report in a line."""
-    logger = logging.getLogger(name)
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
 
 
 _dask_children = Children(threads=1)

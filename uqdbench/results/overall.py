@@ -38,7 +38,7 @@ def overall(
         table = table.join(best.add_prefix("tuned_"))
     for name in (each for each in _BESIDE if each in runs and runs[each].notna().all()):
         by_task = runs[~tuned].groupby(["method", "task"])[name].median()
-        table[f"mean_{name}"] = by_task.groupby("method").mean()
+        table[f"mean_{name}"] = by_task.groupby("method").mean().reindex(table.index)
     table = table.rename_axis("algorithm").reset_index()
     return table.sort_values(["rank", "algorithm"], ignore_index=True)
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from uqdbench.core.checks import Floats, as_count
 from uqdbench.core.errors import InputError, SimulatorError
-from uqdbench.core.processes import new_pool
+from uqdbench.core.processes import dask_client, new_pool
 from uqdbench.core.user_files import pickled
 from uqdbench.tasks.meter import Meter
 from uqdbench.tasks.simulator import Simulator
@@ -102,15 +102,9 @@ class Crew:
 
     @contextmanager
     def _cluster(self) -> Iterator[Any]:
-        try:
+        with dask_client(str(self._scheduler)) as client:
             import distributed
-        except ModuleNotFoundError:
-            raise InputError('A scheduler needs Dask: pip install "uqdbench[dask]"') from None
-        try:
-            client = distributed.Client(self._scheduler, timeout=10, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise InputError(f"No Dask scheduler answers at {self._scheduler}: {error}") from None
-        with client:
+
             self._jobs = max(1, sum(client.nthreads().values()))
             self._lost = distributed.KilledWorker, CancelledError
             yield client.get_executor(pure=False)
