@@ -70,7 +70,9 @@ def best_gains(task: str, algorithm: str, budget: int) -> dict[str, Any]:
     result = uqdbench.run(algorithm, task, seed=SEED, budget=budget, checkpoints=1, progress=False)
     plain = uqdbench.score(result.task, result.archives.illusory)
     rng = np.random.default_rng(SEED)
-    padded = [uqdbench.score(result.task, *each) for each in paddings(result.archives, rng)]
+    padded = [
+        uqdbench.score(result.task, *each, check=False) for each in paddings(result.archives, rng)
+    ]
 
     def gain(name: str) -> float:
         return float(

@@ -112,6 +112,16 @@ def test_other_units_show_through_noise(task_id):
             check(task, *arrays)
 
 
+@pytest.mark.parametrize("task_id", uqdbench.registry)
+def test_every_task_admits_its_own_samples_and_no_far_ones(task_id, rng):
+    task = make(task_id, seed=0)
+    solutions = rng.random((40, task.spec.environment.genes))
+    fitness, descriptors = task.evaluate(solutions)
+    assert_admitted(task, (solutions, fitness, descriptors))
+    with pytest.raises(InputError, match="cannot be of"):
+        check(task, solutions, fitness, descriptors + 1e5)
+
+
 @pytest.mark.parametrize("name", ["LargeGaussDescriptor", "BimodalDescriptor", "GaussFitness"])
 def test_an_archive_made_without_noise_is_held_to_a_noisy_tasks_units(name):
     task, (solutions, fitness, descriptors) = make(ARM(name)), map_elites("RedundantArm-v0")

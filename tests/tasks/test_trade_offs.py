@@ -33,7 +33,7 @@ def test_spread_preference_and_worth(name, deltas, sigmas, worths):
     assert task.expected(solutions).variance == pytest.approx(2 * np.square(sigmas))
     preference = uqdbench.problem_of(task).preference
     assert (preference.delta_fitness, preference.delta_spread) == deltas
-    scores = [uqdbench.score(task, [each], [1], [each[:2]]) for each in solutions]
+    scores = [uqdbench.score(task, [each], [1], [each[:2]], check=False) for each in solutions]
     assert [each.lookup_score for each in scores] == pytest.approx(worths)
     assert [each.corrected_qd_score for each in scores] == pytest.approx([0.5, 0.65, 0.95])
 

@@ -14,7 +14,7 @@ def test_the_look_up_figure_shows_the_case_worked_by_hand():
         "Line-v0", lambda x: (x[:, 0], x[:, 1:]), genes=2, grid=Grid((4,)), fitness_bounds=(0, 1)
     )
     solutions = [[0.8, 0.2], [0.5, 0.6]]
-    archives = uqdbench.correct("Line-v0", solutions, [0, 0], [[0.1], [0.8]])
+    archives = uqdbench.correct("Line-v0", solutions, [0, 0], [[0.1], [0.8]], check=False)
     ax = uqdbench.plot_lookup(archives).axes[0]
     assert ax.images[0].get_array().tolist() == [pytest.approx([0.8, 0.8 / 1.4, 0.5, 0.5 / 2])]
     with pytest.raises(InputError, match="without their believed"):
@@ -24,7 +24,7 @@ def test_the_look_up_figure_shows_the_case_worked_by_hand():
 def test_cells_of_a_fine_grid_share_pixels():
     task = uqdbench.make("RedundantArm-v0", grid=(10_000, 10_000))
     believed = [[0.99, 0.2501], [0.9901, 0.2502], [0, 0]]
-    archives = uqdbench.correct(task, np.full((3, 8), 0.5), [-1, -3, -7], believed)
+    archives = uqdbench.correct(task, np.full((3, 8), 0.5), [-1, -3, -7], believed, check=False)
     picture = uqdbench.plot_archives(archives).axes[0].images[0].get_array()
     assert (picture.shape, picture.count()) == ((320, 320), 2)
     assert (picture[80, 316], picture[0, 0]) == (-2, -7)

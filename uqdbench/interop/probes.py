@@ -126,14 +126,12 @@ class Probes:
     @cached_property
     def _rare_noise(self) -> Floats:
         """What many more draws of the noise on outcomes add to the reach, with no simulator."""
-        spec, extremes = self.task.spec, np.zeros((2, len(self.ranges)))
-        columns = {"fitness": slice(1), "descriptor": slice(1, None)}
-        for each in spec.uncertainty:
-            if each.location in columns:
-                width = spec.noise_widths[each.location]
-                samples = max(2**21 // (width * len(self.rows)), 1)
-                noise = each.sample(self.solutions, samples, width, self._rng)
-                extremes[:, columns[each.location]] += _extremes(noise)
+        samples = max(2**21 // self.means.size, 1)
+        plain = self.means[:, None, :1].copy(), self.means[:, None, 1:].copy()
+        noisy = np.dstack(
+            self.task.sampler.with_outcome_noise(self.solutions, samples, *plain, self._rng)
+        )
+        extremes = _extremes(noisy - noisy.mean(axis=1, keepdims=True))
         seen = _extremes(self.samples - self.means[:, None])
         return np.stack(
             [np.minimum(extremes[0] - seen[0], 0), np.maximum(extremes[1] - seen[1], 0)]

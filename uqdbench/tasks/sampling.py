@@ -88,7 +88,7 @@ class Sampler:
             descriptors = descriptors.reshape(-1, samples, descriptors.shape[1])
         else:
             fitness, descriptors = fitness[:, None, None], descriptors[:, None]
-        return self._with_outcome_noise(solutions, samples, fitness, descriptors, rng)
+        return self.with_outcome_noise(solutions, samples, fitness, descriptors, rng)
 
     def _sample_flat(
         self, solutions: Floats, samples: Integers, rng: np.random.Generator
@@ -99,7 +99,7 @@ class Sampler:
         if self._on_fitness or self._on_descriptor or self._failures:
             for piece, rows in _pieces(solutions, samples, total, solutions.shape[1]):
                 plain = fitness[piece, None, None], descriptors[piece, None]
-                noisy = self._with_outcome_noise(rows, 1, *plain, rng)
+                noisy = self.with_outcome_noise(rows, 1, *plain, rng)
                 fitness[piece], descriptors[piece] = noisy[0][:, 0], noisy[1][:, 0]
         return fitness, descriptors
 
@@ -113,7 +113,7 @@ class Sampler:
         self._meter.add(total)
         return self._evaluate(solutions)
 
-    def _with_outcome_noise(
+    def with_outcome_noise(
         self,
         solutions: Floats,
         samples: int,
