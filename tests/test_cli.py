@@ -136,3 +136,27 @@ def test_to_submit_is_to_add_a_file(python, user_file, tmp_path):
     done = python("-P", "-m", "uqdbench", "leaderboard", "uqd-2023")
     assert "40 runs made now" in done.stdout, done.stderr
     assert "big-steps" in (tmp_path / "leaderboards" / "uqd-2023" / "README.md").read_text()
+
+
+def test_a_users_overall_rank_is_among_the_published_rows(cli, tmp_path):
+    command = "run uqd --budget=76800 --algorithm=random-search --set=batch_size=9600 --seeds=1"
+    text = cli(*command.split(), "--out=out", "--no-figures").stdout
+    shown = next(line for line in text.partition("Overall")[2].splitlines() if " *" in line)
+    saved = pd.read_csv(tmp_path / "out" / "overall.csv")
+    assert saved["rank"].item() == int(shown.split()[0]) > 1
+    assert "archive-sampling-reproducibility" in text.partition("Left out")[2]
+
+
+def test_a_figure_of_the_users_stops_the_run_before_it_starts(cli, tmp_path):
+    (tmp_path / "figures").mkdir()
+    (tmp_path / "figures" / "curves.png").write_text("precious")
+    assert "curves.png is not uqdbench's" in cli("run", TASK, "--out=.").stderr
+    assert [file.name for file in tmp_path.rglob("*")] == ["figures", "curves.png"]
+
+
+def test_reevaluations_set_the_cost_of_scoring(cli, tmp_path):
+    options = "--algorithm=map-elites --budget=500 --seeds=1 --reevaluations=4 --no-figures"
+    cli("run", TASK, *options.split(), "--out=out")
+    row = pd.read_csv(tmp_path / "out" / "runs.csv").iloc[0]
+    assert row["correction"] == "mean of 4"
+    assert row["scoring_evaluations"] == 4 * round(row["illusory_coverage"] * row["cells"])

@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import uqdbench
+from uqdbench.tasks.families import FAMILIES
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
@@ -33,14 +34,25 @@ def test_every_public_name_exists_and_is_documented():
         assert f"`{name}" in reference, name
 
 
+def imports_of(file):
+    nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+    names = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    return [name.split(".")[1:] for name in names if name.startswith("uqdbench.")]
+
+
 def test_imports_point_one_way():
     level = {package: height for height, layer in enumerate(LAYERS) for package in layer}
     for package, height in level.items():
         for file in (ROOT / "uqdbench" / package).glob("*.py"):
-            for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("uqdbench"):
-                    other = node.module.split(".")[1]
-                    assert other == package or level[other] < height, (file, other)
+            for other, *_ in imports_of(file):
+                assert other == package or level[other] < height, (file, other)
+
+
+def test_only_its_own_folder_and_the_suites_import_a_family():
+    for file in (ROOT / "uqdbench").glob("*/**/*.py"):
+        for package, family, *_ in (each for each in imports_of(file) if len(each) > 1):
+            if package == "tasks" and family in FAMILIES:
+                assert file.parent.name in (family, "suites"), (file, family)
 
 
 def test_the_wheel_runs_outside_the_checkout(python, tmp_path):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from uqdbench import Board, Entry, InputError, Suite, algorithms
-from uqdbench.execution.digests import _content
+from uqdbench.execution.digests import content
 from uqdbench.execution.jobs import jobs_of
 from uqdbench.execution.workers import Workers
 from uqdbench.results import behaviour, publish
@@ -164,7 +164,7 @@ def test_comments_and_docstrings_are_not_code(tmp_path):
     ]
     for at, text in enumerate(texts):
         (tmp_path / f"{at}.py").write_text(text)
-    plain, commented, other = (_content(tmp_path / f"{at}.py", True) for at in range(3))
+    plain, commented, other = (content(tmp_path / f"{at}.py", True) for at in range(3))
     assert plain == commented != other
 
 

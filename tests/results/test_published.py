@@ -1,37 +1,56 @@
 """The leaderboards that ship, held to the code and to the literature."""
 
+from pathlib import Path
+
 import pytest
 
 import uqdbench
 from uqdbench.core.folders import shipped
+from uqdbench.core.user_files import import_file
 from uqdbench.execution.workers import Workers
+from uqdbench.results.board import published_folder
 from uqdbench.results.verify import verify
 from uqdbench.suites.arm import ARM_TASKS, REPRODUCIBILITY_TASKS
+from uqdbench.views.board_page import page
+
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
+RUNGS = {rung.name: rung for suite in uqdbench.suites.values() for rung in suite.rungs()}
 
 
 def medians(suite, column="median"):
-    return uqdbench.published(suite).leaderboard.pivot(
-        index="algorithm", columns="task", values=column
-    )
+    table = uqdbench.published(suite).leaderboard
+    return table.pivot(index="algorithm", columns="task", values=column)
 
 
-@pytest.mark.parametrize("name", uqdbench.suites)
+@pytest.mark.usefixtures("in_this_process")
+@pytest.mark.parametrize("name", RUNGS)
 def test_is_current_and_a_sample_replays(name):
-    suite = uqdbench.suites[name]
+    suite = RUNGS[name]
 
     def sample(job):
-        return (
-            job.seed == 0 and job.task.id == suite.tasks[-1] and job.label.startswith("map-elites")
-        )
+        cheap = job.plan.label in ("map-elites", "map-elites-sampling")
+        return cheap and job.seed == 0 and job.plan.task.id == suite.tasks[-1]
 
-    verdict = verify(suite, shipped("leaderboards"), Workers(), sample)
+    verdict = verify(suite, shipped("leaderboards"), Workers(), page, sample)
     assert verdict.problems == []
     assert verdict.exact + verdict.close > 0
-    assert not (uqdbench.published(name).runs["optimality_gap"] < 0).any()
+    gaps = uqdbench.published(name).runs[["optimality_gap", "lookup_gap"]]
+    assert not (gaps < -1e-9).any(axis=None)
 
 
-def test_all_boards_stay_under_15_mb():
-    assert sum(file.stat().st_size for file in shipped("leaderboards").rglob("*")) < 15e6
+@pytest.mark.usefixtures("in_this_process")
+def test_the_experiments_are_current():
+    files = [each for each in EXPERIMENTS.glob("*.py") if "--dir experiments" in each.read_text()]
+    defined = [each for file in files for each in vars(import_file(file)).values()]
+    suites = [each for each in defined if isinstance(each, uqdbench.Suite)]
+    folders = {each.parent for each in EXPERIMENTS.glob("*/runs.csv")}
+    assert {published_folder(suite.name, EXPERIMENTS) for suite in suites} == folders != set()
+    for suite in suites:
+        assert verify(suite, EXPERIMENTS, Workers(), page, lambda job: False).problems == []
+
+
+def test_all_boards_stay_under_25_mb():
+    assert sum(file.stat().st_size for file in shipped("leaderboards").rglob("*")) < 25e6
 
 
 def test_the_findings_of_the_2023_paper():

@@ -34,12 +34,12 @@ def digest(*values: Any) -> str:
     return _digest(values, {})
 
 
-def users_code_in(*values: Any) -> str:
-    """A digest of the names of the user's functions and classes that the values lead to."""
+def users_modules(*values: Any) -> list[str]:
+    """The names of the user's modules whose functions or classes the values lead to."""
     met: dict[int, tuple[Any, str]] = {}
     _digest(values, met)
-    code = (each for each, _ in met.values() if isinstance(each, FunctionType | type))
-    return digest({(c.__module__, c.__qualname__) for c in code if is_users_module(c.__module__)})
+    names = {each.__module__ for each, _ in met.values() if isinstance(each, FunctionType | type)}
+    return sorted(name for name in names if name in sys.modules and is_users_module(name))
 
 
 def _digest(value: Any, met: dict[int, tuple[Any, str]]) -> str:
@@ -128,20 +128,21 @@ def _attributes(owner: Any) -> list[tuple[str, Any]]:
     return [each for each in sorted(vars(owner).items()) if each[0] not in _INCIDENTAL]
 
 
+@functools.lru_cache(maxsize=256)  # Like the class, it stays as it was when it was first used.
 def library_digest(algorithm: type, *, bare: bool = False) -> str:
     """Of the files of uqdbench that decide results, and those of an algorithm that is installed.
 
     With `bare`, comments, docstrings and layout do not count.
     """
     files = sorted(_algorithm_files(algorithm), key=lambda file: file.name)
-    return digest(_shared_digest(bare), [_content(file, bare) for file in files])
+    return digest(_shared_digest(bare), [content(file, bare) for file in files])
 
 
 @functools.cache  # Like the code that this process has imported, it stays as it was.
 def _shared_digest(bare: bool) -> str:
     folders = [*(PACKAGE / name for name in _DECISIVE), shipped("leaderboards") / "best-known"]
     files = [file for folder in folders for file in sorted(folder.rglob("*.*")) if file.is_file()]
-    return digest([_content(file, bare) for file in files if "__pycache__" not in file.parts])
+    return digest([content(file, bare) for file in files if "__pycache__" not in file.parts])
 
 
 def _algorithm_files(algorithm: type) -> set[Path]:
@@ -165,8 +166,8 @@ def _algorithm_files(algorithm: type) -> set[Path]:
     return files
 
 
-@functools.cache
-def _content(file: Path, bare: bool) -> bytes:
+def content(file: Path, bare: bool) -> bytes:
+    """A file's bytes or, if `bare`, its code alone."""
     text = file.read_bytes().replace(b"\r\n", b"\n")  # git may change line ends on checkout.
     if not bare or file.suffix != ".py":
         return text

@@ -11,7 +11,7 @@ from uqdbench.core.errors import InputError
 from uqdbench.core.settings import check_keywords, label
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import SCORE_NAMES
-from uqdbench.execution.digests import digest, library_digest, users_code_in
+from uqdbench.execution.digests import digest, library_digest, users_modules
 from uqdbench.execution.sources import Source
 from uqdbench.search.discovery import resolve
 from uqdbench.suites.suite import INSTANCE, Entry, Suite, as_seeds
@@ -43,8 +43,6 @@ class Plan:
     measure: Callable[[Result], Mapping[str, Any]] | None
     #: Packages besides NumPy and numba that the result depends on.
     requires: tuple[str, ...]
-    #: A digest of the user's code and values.
-    own_code: str
     #: A digest of uqdbench's code, and of an installed algorithm's.
     library: str
     #: What a stored run stands for, with its seed. The suite and the label are no part of it.
@@ -58,11 +56,13 @@ class Plan:
         return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(self.settings))
 
     @property
+    def users_modules(self) -> list[str]:
+        return users_modules(self.source.algorithm, self.task, self.settings, self.measure)
+
+    @property
     def tenant(self) -> str:
         """Plans may share a process, and so the modules imported there, if this is the same."""
-        return digest(
-            self.source.files, users_code_in(self.source.algorithm, self.task, self.settings)
-        )
+        return digest(self.source.files, self.users_modules)
 
     @property
     def terms(self) -> str:
@@ -137,12 +137,11 @@ def _plans(suite: Suite, entry: Entry, tasks: dict[str, tuple[TaskSpec, str]]) -
                 options=options,
                 measure=suite.measure,
                 requires=tuple(getattr(cls, "requires", ())),
-                own_code=digest(code, task_digest, settings),
                 library=library,
                 fingerprint="",
             )
             # The letter keeps a spreadsheet from taking it for a number.
-            yield replace(plan, fingerprint="f" + digest(plan.terms, plan.own_code))
+            yield replace(plan, fingerprint="f" + digest(plan.terms, code, task_digest, settings))
 
 
 def _check_settings(name: str, cls: type, settings: Mapping[str, Any]) -> None:

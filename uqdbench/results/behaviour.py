@@ -6,6 +6,7 @@ runs, and its rows are out of date just when a probe comes out in a way that it 
 
 import csv
 import io
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from uqdbench.core.files import write_text
 from uqdbench.core.grid import Grid
 from uqdbench.evaluation.session import Session, problem_of
 from uqdbench.execution.children import Failure
-from uqdbench.execution.digests import digest, library_digest
+from uqdbench.execution.digests import content, digest, library_digest
 from uqdbench.execution.jobs import Job, Plan
 from uqdbench.execution.workers import Workers
 from uqdbench.results.records import curve_of, measured
@@ -129,4 +130,9 @@ class Behaviour:
 
 
 def _code(plan: Plan) -> str:
-    return digest(plan.own_code, library_digest(resolve(plan.source.load()), bare=True))
+    """By the text of files, which is the same in every checkout and every version of Python."""
+    named = [getattr(sys.modules[name], "__file__", None) for name in plan.users_modules]
+    files = [*(file for file, _ in plan.source.files), *(Path(each) for each in named if each)]
+    typed_in = None if all(named) else plan.fingerprint
+    texts = sorted(content(file, bare=True) for file in files)
+    return digest(texts, typed_in, library_digest(resolve(plan.source.load()), bare=True))
