@@ -5,12 +5,13 @@ The learning rate and the rules are those of pyribs' examples, and the threshold
 task's lowest fitness. It departs as `cma-me` does.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from uqdbench.baselines.cma_me import CmaMe
 
-from uqdbench import Fraction
+from uqdbench import Floats, Fraction, sample_mean
 
 
 @dataclass(kw_only=True, eq=False)
@@ -26,3 +27,14 @@ class CmaMae(CmaMe):
         soft = self.grid_archive(learning_rate=self.learning_rate, threshold_min=lowest)
         rules = {"ranker": "imp", "selection_rule": "mu", "restart_rule": "basic"}
         return Scheduler(soft, self.make_emitters(soft, rules), result_archive=self.grid_archive())
+
+    def ask(self) -> tuple[Floats, int]:
+        self.solutions, samples = super().ask()
+        return self.solutions, samples
+
+    def tell(self, fitness: Floats, descriptors: Floats) -> None:
+        soft, lowest = self.scheduler.archive, self.problem.fitness_bounds[0]
+        if soft.empty and sample_mean(fitness).max() <= lowest:
+            # An emitter restarts from an elite, and none of these would pass a threshold.
+            soft.add(self.solutions[:1], [math.nextafter(lowest, math.inf)], descriptors[:1, 0])
+        super().tell(fitness, descriptors)

@@ -205,6 +205,13 @@ def test_cma_mae_reports_the_best_and_not_the_latest():
     assert search.scheduler.archive.data("objective") == [5]
 
 
+def test_cma_mae_goes_on_while_no_fitness_passes_its_threshold():
+    search = start("cma-mae", emitters=1, generation=8)
+    for _ in range(3):
+        answer(search, [0] * 8, [0.5] * 8)
+    assert believed(search) == [(0, 0.5)]
+
+
 def test_cma_me_uses_the_problems_cells():
     search = start("cma-me", emitters=1, generation=8)
     answer(search, range(8), np.arange(8) / 2 + 0.25)

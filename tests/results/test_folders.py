@@ -155,6 +155,12 @@ def test_variants_with_long_names_get_a_figure_each(tmp_path):
     assert len(list(tmp_path.glob("figures/archives-*"))) == 2
 
 
+def test_a_task_on_many_centroids_of_the_users_is_read_back(tmp_path, rng):
+    task = uqdbench.spec("RedundantArm-v0", cells=rng.random((4000, 2))).id
+    run(tmp_path, replace(suite_of(), tasks=[task]), [0])
+    assert Board.read(tmp_path).runs["task"].item() == task
+
+
 def saved_again(path, **options):
     table = pd.read_csv(path)
     table.reindex([*table.index[::-1], -1]).convert_dtypes().to_csv(path, index=False, **options)

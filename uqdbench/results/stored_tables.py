@@ -34,11 +34,11 @@ def _rows(path: Path, needed: list[str]) -> list[dict[str, Any]]:
     if not path.is_file():
         raise InputError(f"{path} is missing, and the other tables cannot be checked without it.")
     try:
+        with path.open(encoding="utf-8-sig") as file:
+            separator = csv.Sniffer().sniff(file.readline(), ",;\t|").delimiter
         # As text, since pandas would take a name such as "None" for a gap, and before version 3.1
         # would get the last bit of a number wrong.
-        table = pd.read_csv(
-            path, sep=None, engine="python", dtype=str, na_filter=False, encoding="utf-8-sig"
-        )
+        table = pd.read_csv(path, sep=separator, dtype=str, na_filter=False, encoding="utf-8-sig")
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path} is no table in UTF-8 with its header on top: {error}") from None
     names = [str(name).strip() for name in table]

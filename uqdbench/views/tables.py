@@ -1,6 +1,7 @@
 """A board's tables as people read them: in a terminal, in Markdown and on a page."""
 
 import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -174,7 +175,11 @@ def _task_table(task: str, entrants: pd.DataFrame, board: Board, marked: Collect
     ]
     ranked_by = "mean " * (first.average == "mean") + heading(measure)
     headings = ["rank", "algorithm", "seeds", "budget", ranked_by, "interval"]
-    return Table(task, headings + ["tuned"] * bool(tuned) + list(map(heading, shown)), rows)
+    return Table(
+        textwrap.shorten(task, 200, placeholder=" ...]"),
+        headings + ["tuned"] * bool(tuned) + list(map(heading, shown)),
+        rows,
+    )
 
 
 def as_text(board: Board, marked: Collection[str] = ()) -> str:
