@@ -118,10 +118,11 @@ def test_an_interrupted_run_resumes_to_the_same_tables(
         "4",
         "--no-figures",
     ]
+    # A test runner in the background hands down a SIGINT that is ignored.
+    start = "from signal import *; signal(SIGINT, default_int_handler); import uqdbench.__main__"
     process = subprocess.Popen(
-        [sys.executable, "-m", "uqdbench", *command, "--jobs", "1", "--out", tmp_path / "broken"],
+        [sys.executable, "-c", start, *command, "--jobs", "1", "--out", tmp_path / "broken"],
         env=shell_environment,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
     wait_for(lambda: list(tmp_path.glob("broken/runs/*.npz")))
     process.send_signal(blow)

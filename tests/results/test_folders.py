@@ -220,16 +220,27 @@ def test_format_1_opens_whole(tmp_path, name):
     assert board.runs["algorithm"][0] in uqdbench.write_report(folder).read_text()
 
 
+def suite_of_format_1(algorithm):
+    task = "RedundantArm-TwoVariance-v0"
+    lone = Suite(task, tasks=[task], entries=[Entry(algorithm, {"batch_size": 128})])
+    return lone.varied(budget=256, task_settings={"grid": (5, 5)})
+
+
+def test_format_1_rows_that_no_longer_replay_move_aside_whole(tmp_path, monkeypatch):
+    folder = shutil.copytree(FORMAT_1 / "arm", tmp_path / "arm")
+    monkeypatch.setenv("MOOD", "0.3")
+    after = run(folder, suite_of_format_1(type("Mine", (Moody,), {})), [1])
+    assert after.runs["seed"].tolist() == [1, 0, 1]
+    assert Board.read(folder / "earlier" / "outdated-1").runs["lookup_score"].count() == 2
+
+
 @pytest.mark.parametrize("keeps_elites", [True, False])
 def test_format_1_takes_new_runs(tmp_path, keeps_elites):
     folder = shutil.copytree(FORMAT_1 / "arm", tmp_path / "arm")
     if not keeps_elites:
         shutil.rmtree(folder / "runs")
     before = Board.read(folder)
-    lone = Suite(
-        "RedundantArm-TwoVariance-v0", tasks=["RedundantArm-TwoVariance-v0"], entries=["map-elites"]
-    )
-    after = run(folder, lone.varied(budget=256, task_settings={"grid": (5, 5)}), [2])
+    after = run(folder, suite_of_format_1("map-elites"), [2])
     assert after.runs["seed"].tolist() == [0, 1, 0, 1, 2]
     assert after.runs["corrected_qd_score"][:4].equals(before.runs["corrected_qd_score"])
     assert set(after.leaderboard["measure"]) == {

@@ -83,7 +83,8 @@ class Folder:
                     f"{count} runs of {names} have moved to {aside.folder}: {reason}",
                     file=sys.stderr,
                 )
-            self.forget(lambda each: each.row["checksum"] in checksums)
+            gone = {(each.row["suite"], each.key) for each in leaving}
+            self.forget(lambda each: (each.row["suite"], each.key) in gone)
 
     def forget(self, leaves: Callable[[Record], bool]) -> None:
         """Take rows out of all tables, once they are kept elsewhere."""
