@@ -52,16 +52,36 @@ def short(task):
     return re.sub(r"RedundantArm-|DeceptiveMaze-|-v0", "", task).replace("[", ", ").rstrip("]")
 
 
+def overall_of(suite, budget=None):
+    return uqdbench.published(suite, budget=budget).overall.set_index("algorithm")
+
+
 @table
 def head():
-    rows = board("uqd").overall.head(5).itertuples()
+    columns = [
+        [f"`{name}` {gap:.1%}" for name, gap in overall_of(suite)["mean"].head(5).items()]
+        for suite in ("landscapes", "uqd")
+    ]
+    return markdown(["Rank", "`landscapes`", "`uqd`"], zip(range(1, 6), *columns, strict=True))
+
+
+@table
+def ladder():
+    rows = []
+    for name in ("landscapes", "uqd"):
+        for rung in uqdbench.suites[name].rungs():
+            budget = rung.budget or uqdbench.spec(rung.tasks[0]).budget
+            gaps = overall_of(name, budget)
+            best = [leader(gaps[column].drop(OURS)) for column in ("mean", "tuned_mean")]
+            plain = (f"{gaps['mean'][each]:.1%}" for each in ("map-elites", OURS))
+            rows.append((f"`{name}`", f"{budget:,}", *best, *plain))
     return markdown(
-        ["Rank", "Algorithm", "Mean rank", "Mean gap"],
-        [
-            (r.rank, f"`{r.algorithm}`", f"{r.mean_rank:.1f}", f"{r.mean_optimality_gap:.1%}")
-            for r in rows
-        ],
+        ["Board", "Budget", "Best published", "Best when tuned", "`map-elites`", f"`{OURS}`"], rows
     )
+
+
+def leader(gaps):
+    return f"`{gaps.idxmin()}` {gaps.min():.1%}"
 
 
 @table
@@ -78,24 +98,18 @@ def best_known():
 
 @table
 def picks():
-    gaps, rows = medians("uqd", "optimality_gap"), []
-    for task, column in gaps.items():
-        published = column.drop(OURS).dropna().sort_values(kind="stable")
-        untuned = published[~published.index.str.endswith("-tuned")]
-        best = [f"`{each.index[0]}` {each.iloc[0]:.2%}" for each in (published, untuned)]
-        rows.append((short(task), f"{column[OURS]:.2%}", *best))
-    return markdown(["Task", f"`{OURS}`", "Best published", "Best at its authors' defaults"], rows)
-
-
-@table
-def tuned():
-    values = {}
-    for entry in uqdbench.suites["uqd"].entries:
-        if entry.label.endswith("-tuned"):
-            ((key, value),) = entry.settings.items()
-            values.setdefault((f"`{entry.algorithm}`", f"`{key}`"), {})[entry.tasks[0]] = value
-    rows = [(*name, *(own.get(task, "") for task in ARM_TASKS)) for name, own in values.items()]
-    return markdown(["Method", "Setting", *map(short, ARM_TASKS)], rows)
+    rows = []
+    for suite in ("landscapes", "uqd"):
+        settings = board(suite).runs.groupby(["task", "algorithm"])["settings"].first()
+        for task, column in medians(suite).items():
+            published = column.drop(OURS).dropna()
+            usual, best = published[~published.index.str.endswith("-tuned")], published.idxmin()
+            spelled = ",".join(
+                f"{k}={v}" for k, v in ast.literal_eval(settings[task, best]).items()
+            )
+            tuned = f"`{best.removesuffix('-tuned')}`, `{spelled}` {published[best]:.1%}"
+            rows.append((short(task), leader(usual), tuned * bool(spelled), f"{column[OURS]:.1%}"))
+    return markdown(["Task", "Best published", "Better when tuned", f"`{OURS}`"], rows)
 
 
 @table

@@ -105,8 +105,6 @@ CARRY_OVER = Suite(
         "RedundantArm-SmallGaussDescriptor-v0[sigma=0.04]",
         "RedundantArm-GaussFitness-v0[sigma=0.5]",
         uqdbench.spec("RedundantArm-v0", uncertainty=gaussian(fitness=0.1, descriptor=0.02)).id,
-        "RedundantArm-LargeGaussDescriptor-v0[budget=768000]",
-        "RedundantArm-BimodalFitness-v0[budget=768000]",
         "RedundantArm-SmallGaussDescriptor-v0[joints=40]",
         "RedundantArm-GaussFitness-v0[joints=40]",
     ],
@@ -120,7 +118,7 @@ CARRY_OVER = Suite(
         Entry("adaptive-sampling", {"samples": 32}),
         Entry("extract-map-elites"),
         Entry("extract-map-elites", {"samples": 32}),
-        Entry("aria", {"learning_rate": 0.001}),
+        Entry("cma-me", {"samples": 32}),
     ],
     checkpoints=1,
 )
