@@ -4,6 +4,7 @@ python docs/tables.py             From the leaderboards and the experiments.
 python docs/tables.py speed.json  Also the timings, from pytest-benchmark's file.
 """
 
+import ast
 import functools
 import json
 import re
@@ -49,7 +50,11 @@ def short(task):
         return "RedundantArm"
     if "uncertainty=" in task:
         return "fitness and descriptor noise"
-    return re.sub(r"RedundantArm-|DeceptiveMaze-|-v0", "", task).replace("[", ", ").rstrip("]")
+    return (
+        re.sub(r"RedundantArm-|DeceptiveMaze-|Landscape-|-v0", "", task)
+        .replace("[", ", ")
+        .rstrip("]")
+    )
 
 
 def overall_of(suite, budget=None):
@@ -114,7 +119,7 @@ def picks():
 
 @table
 def grid_size():
-    scores = medians("grid-size")
+    scores = medians("grid-size", "lookup_score")
     shares = (scores / scores.loc["map-elites-sampling"]).drop("map-elites-sampling")
     rows = [(short(task), *(f"{share:.2f}" for share in column)) for task, column in shares.items()]
     return markdown(["Task", *(f"`{name}`" for name in shares.index)], rows)
@@ -122,17 +127,19 @@ def grid_size():
 
 @table
 def ablation():
-    gaps = medians("steered-elites-ablation", "optimality_gap").dropna(axis=1, how="all").dropna()
+    gaps = medians("steered-elites-ablation", "lookup_gap").dropna(axis=1, how="all").dropna()
     gaps = gaps.loc[[OURS, *gaps.index.drop(OURS)]]
     rows = [(f"`{name}`", *(f"{gap:.2%}" for gap in own)) for name, own in gaps.iterrows()]
-    return markdown(["Gap of", *map(short, gaps)], rows)
+    return markdown(["Look-up gap of", *map(short, gaps)], rows)
 
 
 @table
 def fallback():
-    scores = medians("steered-elites-ablation").loc[[OURS, "NoFallback"]].dropna(axis=1)
+    scores = (
+        medians("steered-elites-ablation", "lookup_score").loc[[OURS, "NoFallback"]].dropna(axis=1)
+    )
     return markdown(
-        ["QD-score of", *map(short, scores)],
+        ["Look-up score of", *map(short, scores)],
         [(f"`{n}`", f"{s.item():.0f}") for n, s in scores.iterrows()],
     )
 
@@ -141,7 +148,7 @@ def fallback():
 def carry_over():
     rows = []
     for suite in ("noisy-mazes", "steered-elites-carry-over"):
-        for task, column in medians(suite).items():
+        for task, column in medians(suite, "lookup_score").items():
             ours, rivals = column[OURS], column.drop(OURS)
             best = f"`{rivals.idxmax()}` {rivals.max():,.0f}"
             rows.append((short(task), f"{ours:,.0f}", best, f"{ours / rivals.max() - 1:+.1%}"))

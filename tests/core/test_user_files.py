@@ -59,3 +59,9 @@ def test_a_module_that_does_not_pickle_goes_by_name_or_names_the_cause(tmp_path,
     assert pickle.loads(pickled(__import__("with_a_lock").locked))() is False
     with pytest.raises(InputError, match=r"cannot be sent.*lock"):
         pickled(import_file(tmp_path / "with_a_lock.py").locked)
+
+
+def test_a_late_import_finds_its_own_helper_in_another_process(tmp_path, python):
+    (tmp_path / "sent").write_bytes(pickled([project(tmp_path / n, n).late for n in "12"]))
+    code = "import pickle; print([late() for late in pickle.load(open('sent', 'rb'))])"
+    assert python("-c", code).stdout == "[1, 2]\n"

@@ -1,6 +1,7 @@
 """What a run's fingerprint notices, and what it must not."""
 
 import threading
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -39,9 +40,45 @@ def test_equal_values_give_one_digest_and_others_another(make):
     assert digest(make(1)) == digest(make(1)) != digest(make(2))
 
 
-def test_what_cannot_be_read_is_never_taken_for_the_same():
-    lock = threading.Lock()
-    assert digest(scaled(lock)) != digest(scaled(lock))
+def test_a_lock_does_not_make_each_process_another():
+    assert digest(scaled(threading.Lock())) == digest(scaled(threading.Lock()))
+
+
+def test_a_setting_that_is_an_object_has_a_steady_label():
+    @dataclass
+    class Unhashable:
+        rate: float
+
+    entries = [
+        Entry("map-elites", {"a": value}) for value in (scaled, Unhashable(1), Unhashable(1))
+    ]
+    labels = [each.label for each in Suite("mine", tasks=[TASK], entries=entries).entries]
+    assert (len(labels), labels[0]) == (2, "map-elites[a=<function scaled>]")
+
+
+INPUTS = """
+import contextlib, json, os, time
+from uqdbench.execution import inputs
+inputs.watch()
+inputs.begin_job()
+time.sleep(0.05)
+os.system("echo 1 > result.txt")
+for name in ("result.txt", "config.json", "absent.json", "log.txt"):
+    with contextlib.suppress(OSError):
+        open(name).close()
+open("log.txt", "a").close()
+read = inputs.files_read([])
+print(sorted(json.loads(read)), inputs.still_hold(read))
+open("absent.json", "w").close()
+print(inputs.still_hold(read))
+"""
+
+
+def test_inputs_are_what_a_run_reads_or_misses_and_not_what_it_makes(python, tmp_path):
+    (folder := tmp_path / "uqdbench-analysis").mkdir()
+    for name in ("config.json", "log.txt"):
+        (folder / name).write_text("1")
+    assert python("-c", INPUTS, cwd=folder).stdout == "['absent.json', 'config.json'] True\nFalse\n"
 
 
 SCRIPT = """

@@ -10,6 +10,13 @@ import pytest
 import uqdbench
 from uqdbench import Board, Entry, InputError, Suite
 from uqdbench.execution import inputs
+from uqdbench.execution.jobs import jobs_of
+from uqdbench.execution.workers import Workers
+from uqdbench.results.board import Rules
+from uqdbench.results.experiment import _Addition
+from uqdbench.results.folder import Folder
+from uqdbench.results.records import record_of
+from uqdbench.results.store import Store
 from uqdbench.views.gallery import write_figures
 
 TASK = "RedundantArm-GaussFitness-v0[grid=(9, 9)]"
@@ -56,6 +63,26 @@ def test_a_rerun_that_differs_or_fails_moves_the_older_rows_aside(
     assert len(list(aside.glob("runs/*"))) == 5
 
 
+def test_runs_that_were_just_made_again_stay_when_a_later_one_differs(tmp_path, monkeypatch):
+    def measure(result):
+        import os
+
+        return {"mine": float(os.environ.get("SHIFT", 0)) * (result.seed == 2)}
+
+    suite = replace(suite_of(), measure=measure)
+    run(tmp_path, suite, range(4))
+    monkeypatch.setenv("SHIFT", "5")
+    assert run(tmp_path, suite).runs["mine"].tolist() == [0, 0, 5]
+
+
+def test_processes_that_started_on_other_settings_leave_one_version(tmp_path):
+    run(tmp_path / "a", suite_of(Entry("map-elites", {"samples": 2}, label="map-elites")))
+    early = Folder(tmp_path / "a", Rules.of(suite_of()))
+    early.put(record_of(jobs_of(suite_of())[4]))
+    assert early.write_tables().runs["seed"].tolist() == [4]
+    assert len(Board.read(tmp_path / "a" / "earlier" / "outdated-1").runs) == 3
+
+
 def test_a_rerun_that_agrees_keeps_them(tmp_path):
     before = run(tmp_path, seeds=range(5)).texts()
     assert run(tmp_path, seeds=range(2)).texts() == before
@@ -64,15 +91,15 @@ def test_a_rerun_that_agrees_keeps_them(tmp_path):
 def test_another_closure_is_another_run(tmp_path):
     from uqdbench.tasks import registry
 
-    def best(scale):
+    def best(scale, *entries):
         registry._specs.pop("Mine-v0", None)
         registry.gymnasium.registry.pop("uqdbench/Mine-v0", None)
         sizes = {"genes": 2, "grid": uqdbench.Grid((2, 2)), "fitness_bounds": (0, 9)}
         uqdbench.register("Mine-v0", lambda x: (0 * x[:, 0] + scale, x), **sizes)
-        board = run(tmp_path, replace(suite_of(), tasks=["Mine-v0"]), resume=True)
+        board = run(tmp_path, replace(suite_of(*entries), tasks=["Mine-v0"]), resume=True)
         return board.runs["corrected_max_fitness"].tolist()
 
-    assert (best(1), best(2)) == ([1] * 3, [2] * 3)
+    assert (best(1, "map-elites", "random-search"), best(2)) == ([1] * 6, [2] * 3)
 
 
 def test_a_changed_input_file_outdates_the_runs_that_read_it(tmp_path, monkeypatch, made):
@@ -247,3 +274,30 @@ def test_format_1_takes_new_runs(tmp_path, keeps_elites):
         "lookup_score" if keeps_elites else "reproducibility_score"
     }
     assert Board.read(folder).texts() == after.texts()
+
+
+def test_resume_makes_again_the_runs_of_format_1_that_lack_a_score(tmp_path):
+    folder = shutil.copytree(FORMAT_1 / "arm", tmp_path / "arm")
+    shutil.rmtree(folder / "runs")
+    runs = run(folder, suite_of_format_1("map-elites"), range(2), resume=True).runs
+    assert runs["lookup_score"].notna().tolist() == [False, False, True, True]
+
+
+def test_two_jobs_that_add_to_format_1_at_once_lose_no_elites(tmp_path):
+    folder, suite = (
+        shutil.copytree(FORMAT_1 / "arm", tmp_path / "arm"),
+        suite_of_format_1("map-elites"),
+    )
+    jobs = jobs_of(suite, [3, 4])
+    both = [_Addition(Folder(folder, Rules.of(suite)), {jobs[0].plan}) for _ in jobs]
+    for addition, job in zip(both, jobs, strict=True):
+        addition.make([job], Workers(), resume=True)
+    assert len(both[1].folder.write_tables().runs) == 6
+    assert [b"solutions.npy" in file.read_bytes() for file in folder.glob("runs/*")] == [True] * 6
+
+
+def test_the_files_of_an_older_version_in_format_1_stay_out_of_the_tables(tmp_path):
+    folder = shutil.copytree(FORMAT_1 / "arm", tmp_path / "arm")
+    store = Store(folder / "runs")
+    store.put(store.records()[0].stamped(fingerprint="older", seed=7))
+    assert 7 not in run(folder, suite_of_format_1("random-search"), [0]).runs["seed"].tolist()

@@ -82,6 +82,11 @@ def test_a_task_ranks_by_its_lookup_gap_or_else_by_its_lookup_score():
     assert leaderboard(runs, ["headline"])["algorithm"].tolist() == ["a", "b", "b", "a"]
 
 
+def test_a_loss_is_ranked_with_the_lowest_first():
+    runs = runs_of(a=[0], b=[0]).assign(qd_score_loss=[0.5, 0.1])
+    assert leaderboard(runs, ["qd_score_loss"])["algorithm"].tolist() == ["b", "a"]
+
+
 def test_overall_is_the_mean_gap_whoever_else_ran():
     both = gaps_of("A-v0", a=[0.1], b=[0.2]), gaps_of("B-v0", a=[0.9], b=[0.4])
     crowd = gaps_of("A-v0", part=[0], c=[0.15], d=[0.15]), gaps_of("B-v0", c=[1], d=[1])

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -49,7 +50,12 @@ def frozen(value: Any) -> Any:
 
 
 def spell(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={value!r}" for key, value in Settings(settings).items())
+    return without_addresses(", ".join(f"{k}={value!r}" for k, value in Settings(settings).items()))
+
+
+def without_addresses(text: str) -> str:
+    """The repr of a function or an object is then the same in every process."""
+    return re.sub(r" at 0x[0-9a-fA-F]+(?=>)", "", text)
 
 
 def label(name: str, settings: Mapping[str, Any]) -> str:

@@ -4,12 +4,13 @@ import builtins
 import functools
 import hashlib
 import importlib.util
+import io
 import sys
 import sysconfig
 import threading
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from uqdbench.core.errors import InputError
@@ -90,10 +91,13 @@ class _Loader(SourceFileLoader):
         self.folder = folder
 
     def exec_module(self, module: ModuleType) -> None:
-        own_import = functools.partial(_import_beside, self.folder)
-        vars(module)["__builtins__"] = vars(builtins) | {"__import__": own_import}
+        vars(module)["__builtins__"] = _builtins_for(self.folder)
         # From the source, since cached bytecode misses an edit made within the same second.
         exec(self.source_to_code(self.get_data(self.path), self.path), vars(module))
+
+
+def _builtins_for(folder: Path) -> dict[str, Any]:
+    return vars(builtins) | {"__import__": functools.partial(_import_beside, folder)}
 
 
 def _import_beside(
@@ -142,12 +146,30 @@ class _Finder:
 sys.meta_path.insert(0, _Finder)
 
 
+def _function_beside(folder: Path, make: Any, arguments: tuple[Any, ...]) -> FunctionType:
+    made = make(*arguments)
+    scope = made.__globals__
+    scope["__builtins__"] = _builtins_for(folder)
+    return FunctionType(made.__code__, scope, made.__name__, made.__defaults__, made.__closure__)
+
+
 def pickled(value: Any) -> bytes:
     """The value for another process, with the user's code as it stands in memory.
 
     A module that holds something unpicklable, such as a lock, is imported there by its name.
     """
     import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, obj: Any) -> Any:
+            """A function of a user's file keeps that file's `import`."""
+            reduced = super().reducer_override(obj)
+            own = isinstance(obj, FunctionType) and getattr(obj, "__builtins__", {}).get(
+                "__import__"
+            )
+            if reduced is NotImplemented or not isinstance(own, functools.partial):
+                return reduced
+            return _function_beside, (own.args[0], *reduced[:2]), *reduced[2:]
 
     own = [name for name in list(sys.modules) if name != "__main__" and is_users_module(name)]
     nameless = [name for name in list(sys.modules) if name.startswith(MODULE_PREFIX)]
@@ -159,7 +181,8 @@ def pickled(value: Any) -> bytes:
         for module in added:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return cloudpickle.dumps(value)
+            Pickler(buffer := io.BytesIO()).dump(value)
+            return buffer.getvalue()
         finally:
             for module in added:
                 cloudpickle.unregister_pickle_by_value(module)

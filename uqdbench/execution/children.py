@@ -94,6 +94,7 @@ class Children:
 
 
 def _execute(parcel: Parcel) -> Any:
+    inputs.begin_job()
     try:
         plan = pickle.loads(parcel.pickled_plan)
         if library_digest(resolve(plan.source.load())) != plan.library:

@@ -4,7 +4,6 @@ import ast
 import functools
 import hashlib
 import sys
-import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -29,7 +28,7 @@ def digest(*values: Any) -> str:
     """Alike in two processes just if they hold the same values, and the same code of the user's.
 
     It follows closures, globals, attributes and helper modules as they stand in memory. A
-    library's code counts by its name alone. A value that cannot be read makes the digest unique.
+    library's code counts by its name alone. A value such as a lock counts by its type.
     """
     return _digest(values, {})
 
@@ -84,7 +83,8 @@ def _parts(value: Any) -> Iterable[Any]:
             return [value.__wrapped__]
         return _pickled_parts(value)
     except Exception:
-        return [uuid.uuid4().hex]
+        # What does not pickle is not sent: the worker imports its module, which is then an input.
+        return []
 
 
 def _function_parts(function: FunctionType) -> Iterator[Any]:

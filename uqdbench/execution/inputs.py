@@ -5,27 +5,43 @@ import hashlib
 import importlib.util
 import json
 import os
-import re
+import stat
 import sys
+import tempfile
+import time
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from uqdbench.core.user_files import is_users
 
-# The system's files, caches, and the copies of files that travel with a run.
-_NOT_INPUT = re.compile(
-    r"^/(proc|sys|dev|etc|run|usr/(share|lib))/|\.cache|__pycache__|\.nb[ic]$|uqdbench-\w{8}/"
+#: Files that travel with a run are unpacked into temporary folders whose names start so.
+UNPACKED = os.path.join(os.path.realpath(tempfile.gettempdir()), "uqdbench-unpacked-")  # noqa: PTH118
+
+_CACHES = (
+    Path("~/.cache").expanduser(),
+    *map(os.environ.get, ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR")),
+)
+_NOT_INPUT = (
+    *("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/usr/share/", "/usr/lib/", UNPACKED),
+    *(f"{os.path.realpath(folder)}{os.sep}" for folder in _CACHES if folder),
 )
 
-_read: dict[str, str] = {}
-_written: set[str] = set()
+_read: dict[str, str] = {}  # An empty digest stands for a file that was looked for in vain.
+_rewritten: set[str] = set()
 _digesting: set[str] = set()
+_job_began = 0
 
 
 def watch() -> None:
     """From now on, note each file that Python opens in this process."""
     sys.addaudithook(_note)
+
+
+def begin_job() -> None:
+    """Files that change from now on are the job's output, and not its input."""
+    global _job_began
+    _job_began = time.time_ns()
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
@@ -35,7 +51,7 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
     if "__pycache__" in path and path.endswith(".pyc"):
         path = _source_of(path)
     if arguments[2] & (os.O_WRONLY | os.O_RDWR):
-        _written.add(path)
+        _rewritten.update({path}.intersection(_read))
     elif path not in _digesting and _could_be_input(path):
         _digesting.add(path)
         try:
@@ -52,7 +68,13 @@ def _source_of(bytecode: str) -> str:
 
 
 def _could_be_input(path: str) -> bool:
-    return not _NOT_INPUT.search(path) and is_users(path)
+    if path.startswith(_NOT_INPUT) or "__pycache__" in path:
+        return False
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return is_users(path)
+    return stat.S_ISREG(status.st_mode) and status.st_ctime_ns < _job_began and is_users(path)
 
 
 def _file_digest(path: Path) -> str:
@@ -63,7 +85,7 @@ def _file_digest(path: Path) -> str:
         return ""
 
 
-@functools.cache  # A simulator may open its model in every episode.
+@functools.lru_cache(maxsize=1024)  # A simulator may open its model in every episode.
 def _digest_at(path: Path, changed: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
@@ -71,10 +93,8 @@ def _digest_at(path: Path, changed: int) -> str:
 
 def files_read(travelling: Collection[Path]) -> str:
     """As JSON: the digest of each, by its path from the working folder. Empty if there is none."""
-    skipped = _written | set(map(str, travelling))
-    found = {
-        os.path.relpath(path): each for path, each in _read.items() if each and path not in skipped
-    }
+    skipped = _rewritten | set(map(str, travelling))
+    found = {os.path.relpath(path): each for path, each in _read.items() if path not in skipped}
     return json.dumps(found, sort_keys=True) if found else ""
 
 
@@ -83,4 +103,4 @@ def still_hold(inputs: str) -> bool | None:
     pairs = [(_file_digest(Path(path)), then) for path, then in json.loads(inputs or "{}").items()]
     if any(now and now != then for now, then in pairs):
         return False
-    return all(now for now, _ in pairs) or None
+    return all(now == then for now, then in pairs) or None

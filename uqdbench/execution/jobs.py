@@ -2,19 +2,19 @@
 
 import importlib.util
 import inspect
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from uqdbench.core.errors import InputError
-from uqdbench.core.settings import check_keywords, label
+from uqdbench.core.settings import check_keywords, label, without_addresses
 from uqdbench.evaluation.runner import Result, run
 from uqdbench.evaluation.scores import SCORE_NAMES
 from uqdbench.execution.digests import digest, library_digest, users_modules
 from uqdbench.execution.sources import Source
 from uqdbench.search.discovery import resolve
 from uqdbench.suites.suite import INSTANCE, Entry, Suite, as_seeds
+from uqdbench.tasks.families import STOCK_IDS
 from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import spec
 from uqdbench.tasks.spec import TaskSpec, variant
@@ -36,6 +36,8 @@ class Plan:
     task: TaskSpec
     #: Whether seed k runs instance k of it.
     instances: bool
+    #: Of the definition of a user's task. Empty for a stock one.
+    task_digest: str
     source: Source
     settings: Mapping[str, Any]
     #: Keywords of `run`, the budget among them.
@@ -53,7 +55,7 @@ class Plan:
 
     @property
     def written_settings(self) -> str:
-        return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(self.settings))
+        return without_addresses(repr(self.settings))
 
     @property
     def users_modules(self) -> list[str]:
@@ -99,7 +101,7 @@ def jobs_of(suite: Suite, seeds: Iterable[int] | None = None) -> list[Job]:
     chosen = None if seeds is None else as_seeds(seeds)
     if suite.measure is None:
         _check_columns(suite)
-    tasks = {task: (spec(task), digest(spec(task))) for task in suite.tasks}
+    tasks = {task: (spec(task), _task_digest(spec(task))) for task in suite.tasks}
     planned = [
         (plan, chosen or entry.seeds or suite.seeds)
         for entry in suite.entries
@@ -131,6 +133,7 @@ def _plans(suite: Suite, entry: Entry, tasks: dict[str, tuple[TaskSpec, str]]) -
                 label=name,
                 tunes=None if name == entry.label else entry.label,
                 task=task,
+                task_digest=task_digest,
                 instances=suite.instances,
                 source=source,
                 settings=settings,
@@ -142,6 +145,11 @@ def _plans(suite: Suite, entry: Entry, tasks: dict[str, tuple[TaskSpec, str]]) -
             )
             # The letter keeps a spreadsheet from taking it for a number.
             yield replace(plan, fingerprint="f" + digest(plan.terms, code, task_digest, settings))
+
+
+def _task_digest(task: TaskSpec) -> str:
+    stock = TaskId.parse(task.id).registered in STOCK_IDS and not users_modules(task)
+    return "" if stock else "t" + digest(task)
 
 
 def _check_settings(name: str, cls: type, settings: Mapping[str, Any]) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uqdbench.core.user_files import MODULE_PREFIX
+from uqdbench.execution.inputs import UNPACKED
 from uqdbench.search.discovery import algorithms, resolve
 
 
@@ -75,7 +76,7 @@ def _importable(text: bytes, file: Path, root: Path) -> Iterator[Path]:
 
 @functools.cache  # Which also keeps the folder for as long as the process lives.
 def _unpacked(files: tuple[tuple[Path, bytes], ...]) -> tempfile.TemporaryDirectory[str]:
-    folder = tempfile.TemporaryDirectory(prefix="uqdbench-")
+    folder = tempfile.TemporaryDirectory(prefix=Path(UNPACKED).name)
     for file, text in files:
         copy = folder.name / file.relative_to(files[0][0].parent)
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -20,26 +20,12 @@ from uqdbench.recovery.table import TrialColumns
 from uqdbench.results import ranking
 from uqdbench.results.migration import migrated, migrated_rules
 from uqdbench.results.overall import overall
-from uqdbench.results.records import CURVES, FORMAT, Record, require_known_format
+from uqdbench.results.records import CURVES, FORMAT, PROVENANCE, Record, require_known_format
 from uqdbench.results.store import Store
 from uqdbench.results.stored_tables import RUN, stored_records
 from uqdbench.suites.suite import Criterion, Suite
 
 _FIRST = (*RUN, "evaluations", *SCORE_NAMES, "correction", "scoring_evaluations")
-_LAST = (
-    *(
-        "instance",
-        "headline",
-        "cells",
-        "suite",
-        "tunes",
-        "budget",
-        "source",
-        "settings",
-        "fingerprint",
-    ),
-    *("library", "inputs", "version", "platform", "format", "checksum"),
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,8 +97,8 @@ class Board:
         ours.sort(key=lambda each: (position[each.key.task], *each.key[1:]))
         present = {name for each in ours for name in each.row}
         present.update(["evaluations_to_solve"] if "solved" in present else [])
-        further = sorted(present.difference(_FIRST, _LAST))
-        columns = [*_FIRST, *further, *(name for name in _LAST if name in present)]
+        further = sorted(present.difference(_FIRST, PROVENANCE))
+        columns = [*_FIRST, *further, *(name for name in PROVENANCE if name in present)]
         runs = pd.DataFrame([each.row for each in ours], columns=columns)
         history = pd.DataFrame(
             [dict(zip(RUN, each.key, strict=False)) | p for each in ours for p in each.history],
@@ -169,10 +155,12 @@ class Board:
         theirs = published(self.rules.name) if self.rules.beside_published else None
         ours = self.records() if theirs else []
         entrants, tasks = {each.key[:2] for each in ours}, {each.key.task for each in ours}
+        tuned = {each.row["tunes"] for each in ours if "tunes" in each.row}
         others = [
             each
             for each in (theirs.records() if theirs else ())
             if each.key.task in tasks and each.key[:2] not in entrants
+            if each.row.get("tunes") not in tuned
         ]
         return (
             Board.of(replace(self.rules, beside_published=False), ours + others) if others else self

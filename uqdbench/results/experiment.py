@@ -11,7 +11,8 @@ from uqdbench.execution.jobs import Job, Plan, jobs_of
 from uqdbench.execution.workers import Workers
 from uqdbench.results.board import Board, Rules
 from uqdbench.results.folder import Folder
-from uqdbench.results.records import Record, record_of
+from uqdbench.results.migration import lacks_scores
+from uqdbench.results.records import Record, RunKey, record_of
 from uqdbench.suites.listed import has_stock_terms, stock_suite
 from uqdbench.suites.suite import Suite
 from uqdbench.tasks.ids import TaskId
@@ -80,7 +81,12 @@ class _Addition:
 
     def __init__(self, folder: Folder, plans: set[Plan]) -> None:
         self.folder, self.older = folder, folder.records()
+        self.remade: set[RunKey] = set()
         self.plans = {(plan.task.id, plan.label): plan for plan in plans}
+        tasks = {plan.task.id: plan.task_digest for plan in plans}
+        defined = [(r, r.row["task_digest"]) for r in self._ours() if "task_digest" in r.row]
+        redefined = [record for record, then in defined if tasks.get(record.key.task, then) != then]
+        self._set_aside(redefined, "their task has changed.")
         changed = {_entry(each) for each in self.older if self._is_current(each) is False}
         self._set_aside(
             [r for r in self._ours() if _entry(r) in changed and self._is_outdated(r)],
@@ -92,8 +98,14 @@ class _Addition:
         doubted = {(p, r.row.get("library")): Job(p, r.key.seed) for r, p in self._doubtful(wanted)}
         witnesses = list(dict.fromkeys(doubted.values()))
         failures = self._run(witnesses, workers)
-        rest = [job for job in jobs if job not in witnesses]
-        return failures + self._run(self._missing(rest) if resume else rest, workers)
+        tried = set(witnesses)
+        # A run that comes out otherwise leaves more missing than there were.
+        while rest := [job for job in jobs if job not in tried]:
+            if resume and not (rest := self._missing(rest)):
+                break
+            failures += self._run(rest, workers)
+            tried.update(rest)
+        return failures
 
     def _ours(self) -> list[Record]:
         return [each for each in self.older if each.row["suite"] == self.folder.rules.name]
@@ -133,7 +145,7 @@ class _Addition:
         for job in jobs:
             record = held.get((job.plan.fingerprint, job.seed))
             own = record is not None and self._plan_of(record) is job.plan
-            if record is None or self.folder.is_damaged(record.key):
+            if record is None or self.folder.is_damaged(record.key) or lacks_scores(record):
                 missing.append(job)
             elif own:
                 continue
@@ -163,6 +175,7 @@ class _Addition:
                 failures.append(outcome)
             else:
                 self.folder.put(outcome)
+                self.remade.add(outcome.key)
         return failures
 
     def _by_run(self) -> dict[tuple[str, str, int], Record]:
@@ -187,16 +200,11 @@ class _Addition:
             and (each.key.fingerprint, each.row.get("library")) == made
         }
         renewed = {key: each.standing_for(plan) for key, each in alike.items()}
-        for key, each in renewed.items():
-            self.folder.put(each, like=key)
-        if witness.key.fingerprint != plan.fingerprint:
-            self.folder.forget(lambda each: each.key in alike)
-            for key in alike:
-                self.folder.store.path(key).unlink(missing_ok=True)
+        self.folder.renew(renewed)
         self.older = [renewed.get(each.key, each) for each in self.older]
 
     def _set_aside(self, stale: list[Record], reason: str) -> None:
-        if stale:
+        if stale := [each for each in stale if each.key not in self.remade]:
             self.folder.set_aside(stale, reason)
             gone = set(map(id, stale))
             self.older = [each for each in self.older if id(each) not in gone]

@@ -2,9 +2,11 @@
 
 import itertools
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+
+from tqdm import tqdm
 
 from uqdbench.core.errors import InputError
 from uqdbench.core.files import unique_stem
@@ -36,10 +38,15 @@ class Folder:
         with self.files.locked():
             found = [record for each in self._tables() for record in checked_records(each.folder)]
             by_key = {(each.row["suite"], each.key): each for each in found}
+            labels = {(each.row["suite"], each.key.algorithm) for each in found}
+            fingerprints = {each.key.fingerprint for each in found}
             for saved in self.store.records():
-                tabled = by_key.get((saved.row["suite"], saved.key))
-                if not (tabled and tabled.row["format"] == 1 == saved.row["format"]):
-                    by_key[saved.row["suite"], saved.key] = migrated(saved, self.store)
+                suite, key = saved.row["suite"], saved.key
+                if "library" in saved.row:
+                    by_key[suite, key] = migrated(saved, self.store)
+                # Format 1 left the files of an entry's older versions among the others.
+                elif key.fingerprint in fingerprints or (suite, key.algorithm) not in labels:
+                    by_key[suite, key] = by_key.get((suite, key)) or migrated(saved, self.store)
         return list(by_key.values())
 
     def is_damaged(self, key: RunKey) -> bool:
@@ -47,14 +54,32 @@ class Folder:
 
     def put(self, record: Record, like: RunKey | None = None) -> None:
         """Save a run. It takes its elites from the run `like`, if that has any."""
-        twin = like and self.store.get(like, arrays=True)
-        self.store.put(replace(record, arrays=twin.arrays) if twin else record)
+        twins = (self.store.get(key, arrays=True) for key in (like, record.key) if like and key)
+        arrays = next((each.arrays for each in twins if each and each.arrays), record.arrays)
+        self.store.put(replace(record, arrays=arrays))
+
+    def renew(self, runs: Mapping[RunKey, Record]) -> None:
+        """Let each record take the place, and the elites, of the run with its old key."""
+        with self.files.locked():
+            for key, record in runs.items():
+                self.put(record, like=key)
+            if gone := {key for key, record in runs.items() if key != record.key}:
+                self._forget(lambda each: each.key in gone)
+            for key in gone:
+                self.store.path(key).unlink(missing_ok=True)
 
     def write_tables(self) -> Board:
         with self.files.locked():
             self._make_room()
-            ours = [each for each in self.records() if each.row["suite"] == self.rules.name]
-            board = Board.of(self.rules, ours)
+            # Processes that share the folder may have started on different versions of the code.
+            latest = {each.key[:2]: each.key for each in self._ours(self.store.records())}
+            ours = self._ours(self.records())
+            stale = [
+                r for r in ours if r.key.fingerprint != latest.get(r.key[:2], r.key).fingerprint
+            ]
+            if stale:
+                self.set_aside(stale, "a later run had other code or settings.")
+            board = Board.of(self.rules, self._ours(self.records()) if stale else ours)
             _write(board, self.files)
             if (waiting := self._earlier(self.rules.name)).folder.exists():
                 waiting.remove(TABLES)
@@ -79,14 +104,12 @@ class Folder:
                 self._move([r for same in together.values() for r in same], aside)
                 names = ", ".join(sorted({label for _, label in together}))
                 count = sum(map(len, together.values()))
-                print(
-                    f"{count} runs of {names} have moved to {aside.folder}: {reason}",
-                    file=sys.stderr,
-                )
+                runs = f"{count} runs of {names} have" if count > 1 else f"A run of {names} has"
+                tqdm.write(f"{runs} moved to {aside.folder}: {reason}", file=sys.stderr)
             gone = {(each.row["suite"], each.key) for each in leaving}
-            self.forget(lambda each: (each.row["suite"], each.key) in gone)
+            self._forget(lambda each: (each.row["suite"], each.key) in gone)
 
-    def forget(self, leaves: Callable[[Record], bool]) -> None:
+    def _forget(self, leaves: Callable[[Record], bool]) -> None:
         """Take rows out of all tables, once they are kept elsewhere."""
         with self.files.locked():
             for files in self._tables():
@@ -94,6 +117,9 @@ class Folder:
                 staying = [each for each in board.records() if not leaves(each)]
                 if len(staying) < len(board.runs):
                     _write(Board.of(board.rules, staying), files)
+
+    def _ours(self, records: list[Record]) -> list[Record]:
+        return [each for each in records if each.row["suite"] == self.rules.name]
 
     def _move(self, records: list[Record], aside: OwnFiles) -> None:
         _write(Board.of(replace(self.rules, beside_published=False), records), aside)

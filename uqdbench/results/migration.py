@@ -31,9 +31,13 @@ def migrated_rules(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
     }
 
 
+def lacks_scores(record: Record) -> bool:
+    return record.row["format"] == 1 and "lookup_score" not in record.row
+
+
 def migrated(record: Record, store: Store) -> Record:
     """The run with the scores that it lacks, where its elites are saved and its task is known."""
-    if record.row["format"] > 1 or "lookup_score" in record.row:
+    if not lacks_scores(record):
         return record
     task, saved = known_task(record.row["task"]), store.get(record.key, arrays=True)
     if task is None:

@@ -56,7 +56,7 @@ def update(suite: Suite, root: Path, workers: Workers, illustrate: Illustrate) -
 
 def as_published(record: Record) -> Record:
     """Without what identifies the text of its code, which behaviour.csv replaces."""
-    return record.stamped(library=None, inputs=None)
+    return record.stamped(task_digest=None, library=None, inputs=None)
 
 
 def _intact(folder: Path) -> Iterator[Record]:

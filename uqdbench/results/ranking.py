@@ -18,6 +18,7 @@ RESAMPLES = 2000
 
 GAPS = ("lookup_gap", "optimality_gap")
 
+_COSTS = (*GAPS, "qd_score_loss", "evaluations", "evaluations_to_solve", "scoring_evaluations")
 _NOT_MEASURES = ("seed", "budget", "format", "cells", "instance")
 _RESAMPLED_AT_ONCE = 2**22
 
@@ -120,7 +121,7 @@ def picked(runs: pd.DataFrame, names: pd.Series) -> pd.Series:
 
 def signs(criterion: Criterion, names: pd.Series) -> pd.Series:
     """1 where lower is better, and else −1."""
-    return (names.isin(GAPS) | criterion.lower_is_better) * 2 - 1
+    return (names.isin(_COSTS) | criterion.lower_is_better) * 2 - 1
 
 
 def _ranks(order: pd.Series, tunes: pd.Series) -> pd.Series:

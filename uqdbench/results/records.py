@@ -18,7 +18,6 @@ from uqdbench.core.settings import Settings
 from uqdbench.core.version import VERSION
 from uqdbench.evaluation.correction import Archive, Archives, corrected_archive
 from uqdbench.evaluation.runner import Result
-from uqdbench.evaluation.scores import SCORE_NAMES
 from uqdbench.execution.inputs import files_read
 from uqdbench.execution.jobs import Job, Plan
 from uqdbench.tasks.environment import Expectation
@@ -31,6 +30,21 @@ FORMAT = 2
 CURVES = (
     *("illusory_qd_score", "corrected_qd_score", "corrected_coverage", "reproducibility_score"),
     *("lookup_score", "lookup_gap"),
+)
+
+#: The cells of a row that say what the run is, and not how it went.
+PROVENANCE = (
+    *("instance", "headline", "cells", "suite", "tunes", "budget", "source", "settings"),
+    *(
+        "fingerprint",
+        "task_digest",
+        "library",
+        "inputs",
+        "version",
+        "platform",
+        "format",
+        "checksum",
+    ),
 )
 
 _BELIEVED = ("solutions", "fitness", "descriptors")
@@ -82,13 +96,13 @@ class Record:
     def standing_for(self, plan: Plan) -> "Record":
         """The same run under the plan's suite, label and identity."""
         names = {"suite": plan.suite, "algorithm": plan.label, "tunes": plan.tunes}
-        return self.stamped(**names, fingerprint=plan.fingerprint, library=plan.library)
+        identity = {name: getattr(plan, name) for name in ("fingerprint", "task_digest", "library")}
+        return self.stamped(**names, **identity)
 
     def agrees_with(self, other: "Record") -> bool:
-        """Whether two runs ended alike, in all the scores that both have."""
-        shared = {"evaluations", *SCORE_NAMES}.intersection(self.row, other.row)
-        # A best-known archive that gains in its last digits moves the gaps by as much.
-        return all(math.isclose(self.row[n], other.row[n], abs_tol=1e-5) for n in shared)
+        """Whether two runs ended alike, in all that was measured of both."""
+        shared = set(self.row).intersection(other.row).difference(PROVENANCE)
+        return all(_alike(name, self.row[name], other.row[name]) for name in shared)
 
     def archives(self, task: Task) -> Archives:
         """The run's archives, without evaluating anything again."""
@@ -97,6 +111,14 @@ class Record:
         illusory = Archive(task.spec.grid.index(believed[2]), *believed)
         corrected = corrected_archive(task.spec.grid, task.clipped(believed[0]), truth)
         return Archives(task, illusory, corrected, truth, self.row["correction"])
+
+
+def _alike(column: str, one: Any, other: Any) -> bool:
+    if isinstance(one, str) or isinstance(other, str):
+        return str(one) == str(other)
+    # A best-known archive that gains in its last digits moves the shares of it by as much.
+    share = column in ("lookup_gap", "optimality_gap", "global_reliability")
+    return math.isclose(one, other, abs_tol=1e-4 if share else 1e-12)
 
 
 def record_of(job: Job) -> Record:
@@ -114,6 +136,7 @@ def record_of(job: Job) -> Record:
         "source": plan.source.reference,
         "settings": plan.written_settings,
         "fingerprint": plan.fingerprint,
+        "task_digest": plan.task_digest,
         "library": plan.library,
         "inputs": files_read([file for file, _ in plan.source.files]),
         "version": VERSION,

@@ -35,7 +35,7 @@ class Criterion:
     _: KW_ONLY
     #: "median" or "mean", over the seeds.
     average: str = "median"
-    #: A gap is always ranked so.
+    #: Gaps, losses and counts of evaluations are always ranked so.
     lower_is_better: bool = False
 
     def __post_init__(self) -> None:
@@ -142,10 +142,11 @@ class Suite:
 
     def __post_init__(self) -> None:
         checked_name(self.name.partition("[")[0])
-        entries = (each if isinstance(each, Entry) else Entry(each) for each in self.entries)
+        entries = [each if isinstance(each, Entry) else Entry(each) for each in self.entries]
         ranking = (c if isinstance(c, Criterion) else Criterion(c) for c in self.ranking)
         # The same entry given twice counts once.
-        object.__setattr__(self, "entries", tuple(dict.fromkeys(entries)))
+        distinct = (each for at, each in enumerate(entries) if each not in entries[:at])
+        object.__setattr__(self, "entries", tuple(distinct))
         object.__setattr__(self, "ranking", tuple(ranking))
         object.__setattr__(self, "tasks", _task_ids(self.tasks))
         object.__setattr__(self, "seeds", as_seeds(self.seeds))

@@ -2,7 +2,12 @@
 
 import importlib
 
+from uqdbench.tasks.registry import registry
+
 FAMILIES = ("arm", "maze", "landscape", "trade_off")
 
 for _family in FAMILIES:
     importlib.import_module(f"uqdbench.tasks.{_family}.tasks")
+
+#: The tasks that ship. The version in such an ID stands for its definition.
+STOCK_IDS = frozenset(registry)
