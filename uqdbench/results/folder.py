@@ -72,7 +72,8 @@ class Folder:
         with self.files.locked():
             self._make_room()
             # Processes that share the folder may have started on different versions of the code.
-            latest = {each.key[:2]: each.key for each in self._ours(self.store.records())}
+            saved = self._ours(self.store.records())
+            latest = {each.key[:2]: each.key for each in saved if "library" in each.row}
             ours = self._ours(self.records())
             stale = [
                 r for r in ours if r.key.fingerprint != latest.get(r.key[:2], r.key).fingerprint

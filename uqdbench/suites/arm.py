@@ -71,7 +71,7 @@ UQD = Suite(
     left_out=REGRIDDED
     | NEAT
     | BLIND_TO_FITNESS
-    | {"novelty-local-competition": "it is ranked on landscapes and mazes"},
+    | {"novelty-local-competition": "ranked on landscapes and mazes"},
     showcase=lambda replay: uqdbench.plot_lookup(replay(DESCRIPTOR_TASKS[0], "extract-map-elites")),
 )
 

@@ -80,7 +80,7 @@ def _overall_table(board: Board, marked: Collection[str]) -> Table:
     usual = board.leaderboard[board.leaderboard["tunes"].isna()]
     counts = usual["algorithm"].value_counts().sort_index()
     partial = {
-        name: f"it ran on {n} of the {tasks} tasks" for name, n in counts.items() if n < tasks
+        name: f"run on only {n} of the {tasks} tasks" for name, n in counts.items() if n < tasks
     }
     if table.empty:
         return Table("Overall", [], [], f"No algorithm has run on all {tasks} tasks.")
