@@ -27,7 +27,7 @@ class Meter:
         if not self._progress:
             yield
             return
-        looks = {"unit": " evaluations", "leave": False, "miniters": 1}
+        looks = {"unit": " evaluations", "leave": False, "miniters": 1 + total // 1000}
         try:
             with _bar_class()(
                 desc=label, total=total, delay=PATIENCE_SECONDS, **looks
