@@ -1,7 +1,7 @@
 """Rewrites the tables between `<!-- table: name -->` and `<!-- end -->` in the README and docs.
 
 python docs/tables.py             From the leaderboards and the experiments.
-python docs/tables.py speed.json  Also the timings, from pytest-benchmark's file.
+python docs/tables.py speed.json  Also the timings that are in pytest-benchmark's file.
 """
 
 import ast
@@ -244,35 +244,51 @@ def timings(path):
     ]
 
 
+def timed_before(name):
+    """The headings and the rows of a table on the page of timings."""
+    block = (
+        SPEED.read_text("utf-8").partition(f"<!-- table: {name} -->\n")[2].partition("\n<!--")[0]
+    )
+    headings, _, *rows = ([c.strip() for c in line[1:-1].split("|")] for line in block.splitlines())
+    return headings, rows
+
+
 def speed(timed):
-    rows = []
+    rows = {row[0]: row for row in timed_before("speed")[1]}
     for info in timed:
         ours = info["seconds"]
         peers = sorted(info["peers"].items(), key=lambda peer: peer[1])
         theirs = "; ".join(f"{name} {duration(seconds)}" for name, seconds in peers)
         ratio = f"{peers[0][1] / ours:.3g}×" if peers else ""
         memory = f"{info['megabytes']} MB" if "megabytes" in info else ""
-        rows.append((info["title"], duration(ours), theirs, ratio, memory))
+        rows[info["title"]] = info["title"], duration(ours), theirs, ratio, memory
     return markdown(
         ["Work", "uqdbench", "Peer", "Ratio", "Peak memory"],
-        sorted(rows, key=lambda row: not row[2]),
+        sorted(rows.values(), key=lambda row: not row[2]),
     )
 
 
-def scaling(timed):
-    cells = {(info["row"], info["column"]): duration(info["seconds"]) for info in timed}
+def scaling(name, timed):
+    headings, before = timed_before(name)
+    cells = {
+        (row[0], c): text for row in before for c, text in zip(headings[1:], row[1:], strict=True)
+    }
     for info in timed:
+        row = f"`{short(info['row'])}`"
+        cells[row, info["column"]] = duration(info["seconds"])
         if "megabytes" in info:
-            cells[info["row"], "Peak memory"] = f"{info['megabytes']} MB"
+            cells[row, "Peak memory"] = f"{info['megabytes']} MB"
     rows = dict.fromkeys(row for row, _ in cells)
     columns = dict.fromkeys(column for _, column in cells)
     return markdown(
-        ["", *columns],
-        [(f"`{short(row)}`", *(cells.get((row, c), "") for c in columns)) for row in rows],
+        ["", *columns], [(row, *(cells.get((row, c), "") for c in columns)) for row in rows]
     )
 
 
-TIMED_TABLES = {"speed": speed, "baselines": scaling, "tasks": scaling}
+TIMED_TABLES = {
+    "speed": speed,
+    **{name: functools.partial(scaling, name) for name in ("baselines", "tasks")},
+}
 
 
 def refreshed(text):

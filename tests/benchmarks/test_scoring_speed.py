@@ -9,7 +9,7 @@ TASK = "RedundantArm-SmallGaussDescriptor-v0"
 
 
 def scoring(task, elites):
-    return partial(uqdbench.score, task, *elites)
+    return partial(uqdbench.score, task, *elites, check=False)
 
 
 def full_archive(side, rng, share=1.0):

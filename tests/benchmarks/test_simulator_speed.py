@@ -31,28 +31,23 @@ def search():
 
 
 def test_overhead(benchmark, search):
-    """In processor time, against the same number of bare calls. The target is under 5%."""
-    start = time.process_time()
     result = benchmark.pedantic(search, rounds=1)
     calls = result.evaluations + result.scoring_evaluations
-    each = (time.process_time() - start) / calls
-    solution, rng, start = np.zeros(12), np.random.default_rng(0), time.process_time()
+    solution, rng, start = np.zeros(12), np.random.default_rng(0), time.perf_counter()
     for _ in range(2000):
         episode(solution, rng)
-    bare = (time.process_time() - start) / 2000
-    benchmark.extra_info.update(table="simulator", calls=calls, overhead=each / bare - 1)
-    print(f"\nuqdbench adds {each / bare - 1:.1%} to a call of {1e3 * bare:.3f} ms.")
+    bare = (time.perf_counter() - start) / 2000
+    title = "`run` on a simulator of 1 ms, each call"
+    benchmark.extra_info.update(title=title, calls=calls, peers={"the bare call": bare})
 
 
 def test_two_jobs(benchmark, search):
-    """By the clock, the start of the workers included. The target is 1.8."""
+    """By the clock, the start of the workers included."""
     start = time.perf_counter()
     alone = search()
     middle = time.perf_counter()
     spread = benchmark.pedantic(search, kwargs={"jobs": 2}, rounds=1)
-    gain = (middle - start) / (time.perf_counter() - middle)
     assert spread.scores == alone.scores
     assert all(map(np.array_equal, spread.elites, alone.elites))
-    calls = spread.evaluations + spread.scoring_evaluations
-    benchmark.extra_info.update(table="simulator", calls=calls, gain=gain)
-    print(f"\njobs=2 is {gain:.2f} times as fast.")
+    title = "A whole run on that simulator, with `jobs=2`"
+    benchmark.extra_info.update(title=title, calls=1, peers={"one process": middle - start})
