@@ -2,7 +2,7 @@
 
 Each method is tried with a few values of one setting, on seeds and instances that the board does
 not use. A value is kept for a task and budget if it cuts the mean `lookup_gap` of the default by a
-tenth or more.
+tenth or more. On the landscapes, where most gaps are near 1, a tenth more of the score is enough.
 
 Not tried: 32 samples where the default is 30, and samples for `map-elites` and `deep-grid`, whose
 `-sampling` rows are just that. The full budget of `uqd` is too dear for more than one seed, or for
@@ -78,7 +78,8 @@ def tune(suite, algorithm, budget, task):
         return None
     default, (least, best) = gap(), min((gap(**{key: value}), value) for value in values)
     print(f"{algorithm} {budget} {task}: {default:.4f}, and {least:.4f} at {best}", flush=True)
-    if least > (1 - LEAST_GAIN) * default:
+    scale = min(default, 1 - default) if suite == "landscapes" else default
+    if default - least < LEAST_GAIN * scale:
         return None
     return {"algorithm": algorithm, "budget": budget, "task": task, "settings": {key: best}}
 

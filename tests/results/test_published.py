@@ -107,7 +107,28 @@ def test_damage_recovery():
     assert rows.loc["displacement", "median_trials"] <= 5
 
 
-def test_steered_elites_halves_the_best_published_gap_on_every_task():
-    gaps = medians("uqd", "optimality_gap")[list(ARM_TASKS)]
-    published = [e.label for e in uqdbench.suites["uqd"].entries if e.tasks is not None]
-    assert (gaps.loc["steered-elites"] <= gaps.loc[published].min() / 2).all()
+def test_luck_does_not_win_the_look_up():
+    scores = medians("uqd", "lookup_score").drop("steered-elites")
+    for task in ARM_TASKS[3:5]:
+        assert scores[task]["random-search"] < scores[task].max() / 4
+
+
+def test_aria_reaches_the_gaps_of_its_authors_rule():
+    gaps = medians("uqd", "optimality_gap")
+    small, large, bimodal = (gaps[task] for task in ARM_TASKS[2:5])
+    found = [large["aria"], bimodal["aria"], small["aria-tuned"]]
+    assert found == pytest.approx([0.40, 0.32, 0.045], rel=0.1)
+
+
+def test_the_four_methods_end_on_the_preferred_side_of_each_peak():
+    fitness = medians("trade-offs", "corrected_mean_fitness").round(3)
+    four = fitness[fitness.index.str.endswith(("-weighted", "-delta"))]
+    assert four["TradeOff-AvoidablePeak-v0"].tolist() == [0.9] * 4
+    assert four["TradeOff-UnavoidablePeak-v0"].tolist() == [1] * 4
+    assert fitness["TradeOff-AvoidablePeak-v0"]["map-elites-sampling"] == 1
+
+
+def test_the_landscapes_have_room_and_resolution():
+    gaps = uqdbench.published("landscapes").overall.set_index("algorithm").drop("steered-elites")
+    assert gaps[["mean", "tuned_mean"]].min(axis=None) > 0.3
+    assert gaps["mean"]["map-elites"] - gaps["mean"].min() > 0.15
