@@ -1,8 +1,9 @@
 """The page of a published board, and its pictures."""
 
+import io
 from pathlib import Path
 
-from uqdbench.core.files import write_text
+from uqdbench.core.files import replacing, write_text
 from uqdbench.core.settings import parse_label
 from uqdbench.evaluation.runner import Result
 from uqdbench.execution.jobs import Job
@@ -13,7 +14,6 @@ from uqdbench.views.tables import as_markdown, legend, tables_of
 
 def illustrate(suite: Suite, jobs: list[Job], board: Board, folder: Path, changed: bool) -> None:
     """Pictures are drawn only when the numbers changed, as another matplotlib gives other bytes."""
-    from uqdbench.views.curves import plot_curves
     from uqdbench.views.figures import save
 
     def replay(task: str, label: str, **options: bool) -> Result:
@@ -21,10 +21,22 @@ def illustrate(suite: Suite, jobs: list[Job], board: Board, folder: Path, change
         return next(chosen).result(**options)
 
     if _has_curves(board) and (changed or not (folder / "curves.png").exists()):
-        save(plot_curves(board), folder / "curves.png")
+        save_curves(board, folder / "curves.png")
     if suite.showcase and (changed or not (folder / "showcase.png").exists()):
         save(suite.showcase(replay), folder / "showcase.png")
     write_text(folder / "README.md", page(suite, board))
+
+
+def save_curves(board: Board, path: Path) -> None:
+    """In 256 colours, which takes a third of the bytes that ship with each board."""
+    from PIL import Image
+
+    from uqdbench.views.curves import plot_curves
+    from uqdbench.views.figures import rendered
+
+    picture = Image.open(io.BytesIO(rendered(plot_curves(board)))).convert("RGB")
+    with replacing(path) as file:
+        picture.quantize(256, dither=Image.Dither.NONE).save(file, "png", optimize=True)
 
 
 def _has_curves(board: Board) -> bool:
