@@ -55,6 +55,7 @@ def test_rows_are_those_of_run_whatever_the_workers(tmp_path):
     for jobs in (1, 2):
         board = run_suite(suite, tmp_path / str(jobs), jobs=jobs)
     assert tables(tmp_path / "1") == tables(tmp_path / "2")
+    assert "inputs" not in board.runs
     row = board.runs.iloc[2]
     assert list(row[:4].items()) == [
         ("task", TASK),

@@ -7,6 +7,7 @@ import json
 import os
 import stat
 import sys
+import sysconfig
 import tempfile
 import time
 from collections.abc import Collection
@@ -23,6 +24,8 @@ _CACHES = (
     *map(os.environ.get, ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR")),
 )
 _NOT_INPUT = (
+    # Imports look for a zipped standard library beside the usual one.
+    str(Path(sysconfig.get_path("stdlib")).resolve().with_name("python")),
     *("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/usr/share/", "/usr/lib/", UNPACKED),
     *(f"{os.path.realpath(folder)}{os.sep}" for folder in _CACHES if folder),
 )
