@@ -1,0 +1,191 @@
+"""Scores against evaluations, as plain numbers for whatever draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from uqdbench.core.checks import Floats
+from uqdbench.core.errors import InputError, unknown_name
+from uqdbench.core.settings import label
+from uqdbench.evaluation.runner import Result
+from uqdbench.evaluation.scores import SCORE_NAMES
+from uqdbench.results import ranking
+from uqdbench.results.board import Board, Rules
+from uqdbench.results.migration import known_task
+from uqdbench.results.selection import Names, chosen_algorithms, chosen_tasks, criterion_of
+from uqdbench.suites.suite import Criterion
+
+SOLVED = "solved"
+
+_STANDING_FOR_OTHERS = ("lookup", "headline")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curve:
+    """One algorithm on one task, over its seeds.
+
+    `middle` is their median, between the quartiles `low` and `high`. For the score "solved" it is
+    the share of the seeds that have solved the task, within its exact 95% interval.
+    """
+
+    task: str
+    algorithm: str
+    #: The algorithm of which this is a tuned copy, if it is one.
+    tunes: str | None
+    #: The column that is shown. It can differ from task to task.
+    score: str
+    lower_is_better: bool
+    #: Whether each value holds until the next, so that the curve is drawn as stairs.
+    steps: bool
+    seeds: int
+    evaluations: list[int]
+    middle: list[float]
+    low: list[float]
+    high: list[float]
+
+
+def curves_of(
+    board: Board, score: str | None = None, *, algorithms: Names = None, tasks: Names = None
+) -> list[Curve]:
+    """Task by task, from the first in rank to the last, or in the order of `algorithms`.
+
+    `score` is one of `curve_scores`, or "lookup" or "headline" as for a `Criterion`. By default it
+    is what the board ranks by, or the headline score where that is measured only at a run's end.
+    """
+    named = chosen_algorithms(algorithms, board.leaderboard["algorithm"])
+    curves = []
+    for task in chosen_tasks(tasks, board.runs["task"]):
+        runs, points = (table[table["task"] == task] for table in (board.runs, board.history))
+        points = _with_corrected_gap(points, runs)
+        column = _column(board, score, runs, points)
+        sign = ranking.signs(criterion_of(column, board.rules.ranking), pd.Series([column]))
+        entrants = board.leaderboard[board.leaderboard["task"] == task].set_index("algorithm")
+        for name in (
+            entrants.index if algorithms is None else filter(entrants.index.__contains__, named)
+        ):
+            own = runs[runs["algorithm"] == name]
+            if column == SOLVED:
+                spent, band = _share_solved(own, runs["evaluations_to_solve"].min())
+            elif len(scored := points[points["algorithm"] == name].dropna(subset=column)):
+                spent, band = _quartiles(scored, column)
+            else:
+                continue
+            tunes = entrants.at[name, "tunes"]
+            curves.append(
+                Curve(
+                    task=task,
+                    algorithm=name,
+                    tunes=None if pd.isna(tunes) else tunes,
+                    score=column,
+                    lower_is_better=bool(sign.item() > 0),
+                    steps=column == SOLVED,
+                    seeds=len(own),
+                    evaluations=spent.astype(int).tolist(),
+                    **dict(zip(("low", "middle", "high"), band.tolist(), strict=True)),
+                )
+            )
+    return curves
+
+
+def curve_scores(board: Board) -> list[str]:
+    """The scores that have a curve on one of the board's tasks at least."""
+    found: set[str] = set()
+    for task, runs in board.runs.groupby("task"):
+        points = board.history[board.history["task"] == task]
+        found.update(_scores(runs, _with_corrected_gap(points, runs)))
+    return [name for name in (*SCORE_NAMES, SOLVED) if name in found]
+
+
+def board_of_results(results: Sequence[Result]) -> Board:
+    """Runs that were made one by one, as much of a board as their curves need."""
+    if not results or not all(isinstance(each, Result) for each in results):
+        raise InputError("There are no results to draw: pass a board, or what uqdbench.run gives.")
+    rows, histories = [], []
+    for each in results:
+        spec = each.task.spec
+        key = {
+            "task": spec.id,
+            "algorithm": label(each.algorithm, each.settings),
+            "seed": each.seed,
+        }
+        histories.append(each.history.assign(**key))
+        row = histories[-1].iloc[-1].to_dict() | {"headline": spec.headline, "budget": each.budget}
+        if spec.solved_fitness is not None:
+            solved = each.evaluations_to_solve
+            row |= {SOLVED: int(solved is not None), "evaluations_to_solve": solved or np.nan}
+        rows.append(row)
+    runs = pd.DataFrame(rows)
+    rules = Rules(
+        name="", description="", tasks=(*runs["task"].unique(),), ranking=(Criterion(),), columns=()
+    )
+    return Board(rules, runs, pd.concat(histories, ignore_index=True))
+
+
+def _scores(runs: pd.DataFrame, points: pd.DataFrame) -> list[str]:
+    kept = [name for name in SCORE_NAMES if name in points and points[name].notna().any()]
+    return kept + [SOLVED] * bool(SOLVED in runs and runs[SOLVED].notna().all())
+
+
+def _column(board: Board, score: str | None, runs: pd.DataFrame, points: pd.DataFrame) -> str:
+    kept, task = _scores(runs, points), runs["task"].iloc[0]
+    if score is None or score in _STANDING_FOR_OTHERS:
+        column = ranking.measure_names(runs, criterion_of(score, board.rules.ranking).column).iloc[
+            0
+        ]
+        whole = column in kept and (column == SOLVED or points[column].notna().all())
+        return column if whole else runs["headline"].iloc[0]
+    if score in kept:
+        return score
+    if score not in board.runs:
+        raise unknown_name("score", score, [*kept, *_STANDING_FOR_OTHERS])
+    cause = "is kept only at the end of a run" if runs[score].notna().any() else "does not exist"
+    raise InputError(f"On {task}, {score} {cause}. These have curves: {', '.join(kept)}.")
+
+
+def _with_corrected_gap(points: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """A stored curve lacks `optimality_gap`, which follows from its headline score and its end."""
+    if (
+        "optimality_gap" in points
+        or "optimality_gap" not in runs
+        or runs["optimality_gap"].isna().any()
+    ):
+        return points
+    task = known_task(runs["task"].iloc[0])
+    if task is None or task.spec.environment.preference is not None:
+        return points  # The gap is then of another sum than the headline score.
+    headline = runs["headline"].iloc[0]
+    best = runs[headline] / (1 - runs["optimality_gap"])
+    # A run that ends with nothing does not tell the best score, but one with its seed may.
+    best = best.groupby(runs["seed"]).first()
+    reached = (points[headline] / points["seed"].map(best)).mask(points[headline] == 0, 0)
+    return points.assign(optimality_gap=1 - reached)
+
+
+def _quartiles(points: pd.DataFrame, column: str) -> tuple[Floats, Floats]:
+    """Seeds reach their checkpoints at different counts, so they are read at common ones.
+
+    A run that has ended keeps its last score, so that a curve ends at the table's median.
+    """
+    runs = [
+        (own["evaluations"].to_numpy(float), own[column].to_numpy())
+        for _, own in points.sort_values("evaluations").groupby("seed")
+    ]
+    first, last = (max(spent[end] for spent, _ in runs) for end in (0, -1))
+    marks = max((spent for spent, _ in runs), key=len)
+    common = np.unique(np.r_[marks[:-1].clip(first), last])
+    values = [np.interp(common, spent, scores) for spent, scores in runs]
+    return common, np.percentile(values, [25, 50, 75], axis=0)
+
+
+def _share_solved(runs: pd.DataFrame, earliest: float) -> tuple[Floats, Floats]:
+    """From before the task's earliest solution to the budget, with Clopper and Pearson's band."""
+    times, budget = np.sort(runs["evaluations_to_solve"].dropna()), runs["budget"].max()
+    spent = np.unique([max(1, np.fmin(earliest, budget) // 2), *times, budget])
+    solved, tail = np.searchsorted(times, spent, side="right"), (1 - ranking.CONFIDENCE) / 2
+    unsolved = len(runs) - solved
+    low = np.where(solved, stats.beta.ppf(tail, solved, unsolved + 1), 0)
+    high = np.where(unsolved, stats.beta.isf(tail, solved + 1, unsolved), 1)
+    return spent, np.array([low, solved / len(runs), high])
