@@ -5,6 +5,8 @@ Uncertain_Quality_Diversity, with a depth from the Deep-Grid code.
 Departures: the paper holds one contest at a time. Here many advance side by side, a sample a round,
 and each is judged against its cell as it stood before that round's admissions. Children come from
 Iso+LineDD.
+
+BibTeX: justesen2019adaptive
 """
 
 from dataclasses import dataclass

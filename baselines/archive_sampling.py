@@ -5,6 +5,8 @@ Departures: only entries are sampled again, where the authors' code also pays fo
 Children always get a third of a generation, where that code refuses an archive too large for the
 generation. Estimates use all of an entry's samples, not its latest 500. The size of a generation is
 ours, and Iso+LineDD has the sigmas of `map-elites`, twice that code's defaults.
+
+BibTeX: flageat2023uncertain
 """
 
 from dataclasses import dataclass

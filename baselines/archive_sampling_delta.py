@@ -2,6 +2,8 @@
 Quality-Diversity".
 
 It departs as `archive-sampling-weighted` does.
+
+BibTeX: flageat2024exploring
 """
 
 from dataclasses import dataclass

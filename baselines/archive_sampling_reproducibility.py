@@ -3,6 +3,8 @@ the objective of Flageat, Grillotti and Cully (2023). It is AS-Reprod in their c
 
 It departs as `archive-sampling` does. Also, an entry ranks by the spread of all its samples, where
 the authors' code averages the spreads of separate groups of samples.
+
+BibTeX: flageat2023uncertain, flageat2023benchmark
 """
 
 from dataclasses import dataclass

@@ -3,6 +3,8 @@ Quality-Diversity".
 
 It departs as `archive-sampling` does. Also, the spread of n samples has the divisor n − 1, where
 the authors' code has n, so a child's first spread is √2 times as large here.
+
+BibTeX: flageat2024exploring
 """
 
 from dataclasses import dataclass

@@ -10,6 +10,8 @@ budget: about 100 steps of fewer pairs, and then fewer steps, down to 16 for a r
 cells. So few pairs would not settle, so Adam's rate falls linearly to 0. MAP-Elites gets a share of
 the budget, not 2,000,000 evaluations. Many cells are optimised side by side. Genes are clipped, and
 equal samples share a rank.
+
+BibTeX: grillotti2023luck
 """
 
 from dataclasses import dataclass, replace

@@ -3,6 +3,8 @@ in pyribs.
 
 The learning rate and the rules are those of pyribs' examples, and the thresholds start at the
 task's lowest fitness. It departs as `cma-me` does.
+
+BibTeX: fontaine2023covariance, tjanaka2023pyribs
 """
 
 import math

@@ -4,6 +4,8 @@ Rapid Illumination of Behavior Space". It runs in pyribs, with improvement emitt
 The ranking, selection and restart rules and the 15 emitters are those of pyribs' examples.
 Departures: the emitters share a generation of 4,096 evaluations, so their populations are larger
 than the 36 there. They start at uniform solutions with a sigma of ours, and the task clips genes.
+
+BibTeX: fontaine2020covariance, tjanaka2023pyribs
 """
 
 from dataclasses import dataclass

@@ -3,6 +3,8 @@ Tessellations to Scale Up the Multidimensional Archive of Phenotypic Elites Algo
 
 It departs as `map-elites` does. On a grid its own cells are not the task's, so scoring loses those
 of its elites that share a cell there.
+
+BibTeX: vassiliades2018centroidal
 """
 
 from dataclasses import dataclass

@@ -4,6 +4,8 @@ using deep grids".
 The depth, the eviction and the choice of parents are those of the paper's code. Departures: it
 reports each cell's best entry, where the paper scores a cell by draws from it. Children come from
 Iso+LineDD in generations of 4,096, and not from polynomial mutation in generations of 100.
+
+BibTeX: flageat2020fast
 """
 
 from dataclasses import dataclass

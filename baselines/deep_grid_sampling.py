@@ -3,6 +3,8 @@ methodology and new methods for Quality-Diversity in Uncertain Domains".
 
 Departures: as `deep-grid`, it reports each cell's best entry, and evicts a random one, where the
 authors' latest code evicts the oldest. The size of a generation is ours.
+
+BibTeX: flageat2023uncertain, flageat2020fast
 """
 
 from dataclasses import dataclass

@@ -4,6 +4,8 @@ Quality-Diversity in Noisy, Stochastic or Uncertain Domains", arXiv 2502.06585.
 Departures: entries get their whole quarter of a generation, where the authors' code stops at 2,048.
 While there are fewer, children get the rest. Estimates, Iso+LineDD and the size of a generation
 depart as in `archive-sampling`.
+
+BibTeX: flageat2025extract
 """
 
 from dataclasses import dataclass

@@ -2,6 +2,8 @@
 
 It selects by binary tournaments, keeps one elite and has no crossover. It offers all that it
 evaluates to an archive which it never reads. The operators and their settings are ours.
+
+BibTeX: mouret2015illuminating
 """
 
 from dataclasses import dataclass

@@ -3,6 +3,8 @@
 Departures: children come in batches, and from Iso+LineDD (Vassiliades and Mouret 2018). With
 `line_sigma=0` that is Gaussian mutation. The batch of 128 and both sigmas are those of the
 benchmark of Flageat, Grillotti and Cully (2023).
+
+BibTeX: mouret2015illuminating, vassiliades2018discovering
 """
 
 from dataclasses import dataclass

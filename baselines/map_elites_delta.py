@@ -2,6 +2,8 @@
 Quality-Diversity".
 
 It departs as `map-elites-weighted` does.
+
+BibTeX: flageat2024exploring
 """
 
 from dataclasses import dataclass

@@ -5,6 +5,8 @@ The rule is that of MELS in QDax. Departures: the descriptor reported is the mea
 the elite's cell, not the cell's centre. Of cells hit equally often the first hit counts, not the
 lowest numbered. Children that share a cell meet it in turn, where QDax keeps any one that beats the
 elite. The size of a generation is ours.
+
+BibTeX: mace2023transformer
 """
 
 from dataclasses import dataclass

@@ -2,6 +2,8 @@
 "Benchmark tasks for Quality-Diversity applied to Uncertain domains".
 
 From 384,000 evaluations on, the defaults are that paper's.
+
+BibTeX: flageat2023benchmark, mouret2015illuminating
 """
 
 from dataclasses import dataclass

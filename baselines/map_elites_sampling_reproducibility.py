@@ -3,6 +3,8 @@
 
 From 384,000 evaluations on, the defaults are that paper's. Departure: it reports each elite's mean
 fitness, where the authors' code stores the negated spread in its place.
+
+BibTeX: flageat2023benchmark
 """
 
 from dataclasses import dataclass

@@ -3,6 +3,8 @@ Quality-Diversity".
 
 Departures: the spread of n samples has the divisor n − 1, where the authors' code has n. The size
 of a generation is ours, and Iso+LineDD has the sigmas of `map-elites`, twice that code's defaults.
+
+BibTeX: flageat2024exploring
 """
 
 from dataclasses import dataclass

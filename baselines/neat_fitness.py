@@ -2,6 +2,8 @@
 Objectives: Evolution through the Search for Novelty Alone". It runs on the robot mazes.
 
 Departures: births come in batches, and a network has at most six hidden nodes.
+
+BibTeX: lehman2011abandoning, stanley2002evolving
 """
 
 from dataclasses import dataclass

@@ -2,6 +2,8 @@
 
 It departs from the paper as `neat-fitness` does. Distance is (|dx| + |dy|) / 2, as in the authors'
 release; their paper says squared Euclidean.
+
+BibTeX: lehman2011abandoning, stanley2002evolving
 """
 
 from dataclasses import dataclass

@@ -2,6 +2,8 @@
 
 It departs from the paper as `neat-fitness` does. All scores are drawn anew with each batch of
 births: in a steady state, a score kept for life would let the luckiest genomes stay for good.
+
+BibTeX: lehman2011abandoning, stanley2002evolving
 """
 
 from dataclasses import dataclass

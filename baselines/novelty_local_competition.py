@@ -3,6 +3,8 @@ Virtual Creatures through Novelty Search and Local Competition".
 
 Departure: the fronts decide the tournaments of the plain genetic algorithm, not NSGA-II's
 survival, and within a front novelty takes the place of genetic diversity.
+
+BibTeX: lehman2011evolving
 """
 
 from bisect import bisect_left

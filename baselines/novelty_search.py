@@ -2,6 +2,8 @@
 for Novelty Alone".
 
 Departure: it runs in the plain genetic algorithm. `neat-novelty` is the paper's own setting.
+
+BibTeX: lehman2011abandoning
 """
 
 from dataclasses import dataclass

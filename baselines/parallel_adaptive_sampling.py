@@ -3,6 +3,8 @@ methodology and new methods for Quality-Diversity in Uncertain Domains".
 
 It departs as `archive-sampling` does. Also, only the generation caps a child's samples, where the
 authors' code takes a cap as a setting. `samples` is the least that a child gets.
+
+BibTeX: flageat2023uncertain
 """
 
 from dataclasses import dataclass

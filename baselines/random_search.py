@@ -1,4 +1,7 @@
-"""Random search, the control of Mouret and Clune (2015)."""
+"""Random search, the control of Mouret and Clune (2015).
+
+BibTeX: mouret2015illuminating
+"""
 
 from dataclasses import dataclass
 

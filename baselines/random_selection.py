@@ -1,4 +1,7 @@
-"""Random selection, the control of Lehman and Stanley (2011): is novelty better than drift?"""
+"""Random selection, the control of Lehman and Stanley (2011): is novelty better than drift?
+
+BibTeX: lehman2011abandoning
+"""
 
 from dataclasses import dataclass
 

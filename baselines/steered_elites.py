@@ -3,6 +3,8 @@
 Neighbouring solutions carry almost the same information, so it fits one model to all its samples.
 The model sharpens each estimate, and steers children into the cells that need them. Where the model
 cannot predict fresh children, the search goes on as Extract-MAP-Elites.
+
+BibTeX: uqdbench
 """
 
 from dataclasses import dataclass

@@ -6,7 +6,7 @@ import sys
 from tabulate import tabulate
 
 from uqdbench.cli.run import find_suite
-from uqdbench.core.errors import UnknownNameError, unknown_name
+from uqdbench.core.errors import InputError, UnknownNameError, unknown_name
 from uqdbench.core.settings import spell
 from uqdbench.search.discovery import algorithms, resolve
 from uqdbench.suites.listed import suites
@@ -15,6 +15,7 @@ from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import make, registry
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
+from uqdbench.views.references import references, without_keys
 
 
 def listing() -> str:
@@ -38,13 +39,39 @@ def _summary(name: str) -> str:
 
 
 def description(name: str) -> str:
+    subject = _named(name)
+    if isinstance(subject, Suite):
+        return _suite(subject)
+    facts = _task(subject) if isinstance(subject, Task) else _algorithm(name, subject)
+    return f"{facts}\n\n{_bibtex(subject)}".rstrip()
+
+
+def bibtex(names: list[str]) -> str:
+    """The papers behind some tasks, algorithms and suites, each once."""
+    if text := _bibtex(*map(_named, names)):
+        return text
+    raise InputError(f"No docstring of {', '.join(names)} has a line 'BibTeX: key, key'.")
+
+
+def _bibtex(*subjects: Suite | Task | type) -> str:
+    cited: list[object] = []
+    for each in subjects:
+        if isinstance(each, Suite):
+            cited += [make(task).spec.environment for task in each.tasks]
+            cited += [resolve(entry.algorithm) for entry in each.entries]
+        else:
+            cited.append(each.spec.environment if isinstance(each, Task) else each)
+    return "\n\n".join(references(*cited).values())
+
+
+def _named(name: str) -> Suite | Task | type:
     if suite := find_suite(name):
-        return _suite(suite)
+        return suite
     try:
-        return _task(make(name))
+        return make(name)
     except UnknownNameError:
         if name in algorithms or (".py" in name and not TaskId.parse(name).versioned):
-            return _algorithm(name)
+            return resolve(name)
         if "-v" in name or ":" in name or "[" in name:
             raise
     raise unknown_name("task, algorithm or suite", name, [*registry, *algorithms, *suites])
@@ -70,12 +97,12 @@ def _task(task: Task) -> str:
     return f"{spec.id}\n{spec.description}\n\n{table}"
 
 
-def _algorithm(name: str) -> str:
-    cls = resolve(name)
+def _algorithm(name: str, cls: type) -> str:
     parameters = list(inspect.signature(cls).parameters.values())[2:]
     rows = [(p.name, "" if p.default is p.empty else repr(p.default)) for p in parameters]
     table = tabulate(rows, ("parameter", "default"), disable_numparse=True) if rows else None
-    parts = [name, inspect.getdoc(cls), inspect.getdoc(sys.modules[cls.__module__]), table]
+    docs = [without_keys(inspect.getdoc(each) or "") for each in (cls, sys.modules[cls.__module__])]
+    parts = [name, *docs, table]
     return "\n\n".join(part for part in parts if part)
 
 
@@ -96,4 +123,5 @@ def _suite(suite: Suite) -> str:
     notes = [f"Ranked by {ranking}."]
     notes += [f"Also published at {budget:,} evaluations." for budget in suite.ladder]
     notes += [f"Left out: {name} ({reason})." for name, reason in suite.left_out.items()]
+    notes += ["--bibtex prints the papers behind its tasks and entries."]
     return "\n".join([suite.name, suite.description, *notes, "", tasks, "", entries])

@@ -56,11 +56,16 @@ def list_all() -> None:
 
 
 @app.command()
-def describe(name: str) -> None:
-    """Describe a task, an algorithm or a suite."""
-    from uqdbench.cli.describe import description
+def describe(
+    names: list[str],
+    only_bibtex: Annotated[
+        bool, typer.Option("--bibtex", help="Print only the papers behind them.")
+    ] = False,
+) -> None:
+    """Describe tasks, algorithms or suites."""
+    from uqdbench.cli.describe import bibtex, description
 
-    print(description(name))
+    print(bibtex(names) if only_bibtex else "\n\n".join(map(description, names)))
 
 
 @app.command()

@@ -17,7 +17,10 @@ _FITNESSES = ("angle_variance", "gene_std", "zero")
 
 @dataclass(frozen=True, kw_only=True)
 class Arm(Environment, trusted=True):
-    """A planar arm. Its descriptor is its tip, and it is fittest when all angles are equal."""
+    """A planar arm. Its descriptor is its tip, and it is fittest when all angles are equal.
+
+    BibTeX: flageat2023benchmark
+    """
 
     joints: Count = 8
     fitness: str = "angle_variance"
@@ -93,7 +96,10 @@ class Arm(Environment, trusted=True):
 
 @dataclass(frozen=True, kw_only=True)
 class PlanarArm(Arm, trusted=True):
-    """The arm of Vassiliades and Mouret (2018): of length 1, with its base at the origin."""
+    """The arm of Vassiliades and Mouret (2018): of length 1, with its base at the origin.
+
+    BibTeX: vassiliades2018discovering, qualitydiversityarticle
+    """
 
     joints: Count = 12
 
@@ -106,6 +112,8 @@ class DamageArm(Arm, trusted=True):
     """The arm of Cully et al. (2015). It points along y, and its joints turn ±90°.
 
     Joints in `stuck` stay at 45°, and those in `offset` turn 45° too far. They count from 0.
+
+    BibTeX: cully2015robots
     """
 
     stuck: tuple[int, ...] = ()

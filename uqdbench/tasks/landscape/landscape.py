@@ -46,7 +46,10 @@ _LIMITS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Landscape(Environment, trusted=True):
-    """Families of good solutions, each on a curved sheet, and each the best in its own cells."""
+    """Families of good solutions, each on a curved sheet, and each the best in its own cells.
+
+    BibTeX: uqdbench
+    """
 
     instance: int = 0
     genes: Count = field(default=32)

@@ -18,7 +18,10 @@ _GAP = 1e-6
 
 @dataclass(frozen=True, kw_only=True)
 class MiniMaze(Environment, trusted=True):
-    """Each gene is the absolute heading of one move. The descriptor is the end point."""
+    """Each gene is the absolute heading of one move. The descriptor is the end point.
+
+    BibTeX: qualitydiversityarticle
+    """
 
     phenotype_span: ClassVar[float] = math.tau
 

@@ -24,6 +24,8 @@ class RobotMaze(Environment, trusted=True):
     """Genes are the controller's weights. The descriptor is where the robot ends.
 
     With more `path_points`, it is where the robot is at that many evenly spaced times.
+
+    BibTeX: lehman2011abandoning, lehman2008exploiting
     """
 
     walls: tuple[tuple[float, float, float, float], ...]

@@ -19,7 +19,10 @@ _FOOT, _RUN = 0.5, 0.4  # The mean gene at which the fitness starts to rise, and
 
 @dataclass(frozen=True, kw_only=True)
 class Ramp(Environment, trusted=True):
-    """The first two genes are the descriptor. The fitness rises with the mean of the others."""
+    """The first two genes are the descriptor. The fitness rises with the mean of the others.
+
+    BibTeX: flageat2024exploring
+    """
 
     fitness_genes: Count = 16
     delta_fitness: NonNegative
