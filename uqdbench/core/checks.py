@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from uqdbench.core.compiled import kernel
 from uqdbench.core.errors import InputError
 
+#: The annotation of a NumPy array of float64.
 Floats = NDArray[np.float64]
+#: The annotation of a NumPy array of int64.
 Integers = NDArray[np.int64]
 
 MAX_REQUEST_BYTES = 4 * 2**30
@@ -167,9 +169,13 @@ def as_generator(rng: Any) -> np.random.Generator:
 
 
 # Annotations for the settings of a dataclass, enforced by `check_fields`.
+
+#: A setting with this annotation must be a whole number, and at least 1.
 Count = Annotated[int, as_count]
 Finite = Annotated[float, as_finite]
+#: A setting with this annotation must be a finite number, and at least 0.
 NonNegative = Annotated[float, as_non_negative]
+#: A setting with this annotation must lie strictly between 0 and 1.
 Fraction = Annotated[float, as_fraction]
 
 

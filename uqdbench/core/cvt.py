@@ -24,10 +24,11 @@ Centroids = tuple[tuple[float, ...], ...]
 
 @dataclass(frozen=True, init=False)
 class CVT(Cells):
-    """Cells around centroids. A descriptor belongs to the nearest one.
+    """Cells around centroids (a centroidal Voronoi tessellation), for descriptors of many axes.
 
-    `cells` is the centroids, (n, dimensions), or a number of cells of about equal volume. Their
-    centroids then follow from that number and the bounds alone, never from a run's seed.
+    A descriptor belongs to the nearest centroid. `cells` is the centroids, (n, dimensions), or a
+    number of cells of about equal volume. Their centroids then follow from that number and the
+    bounds alone, never from a run's seed. `bounds` holds (low, high) for each axis.
     """
 
     cells: int | Centroids

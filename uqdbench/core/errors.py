@@ -10,7 +10,7 @@ class InputError(ValueError):
 
 
 class AlgorithmError(InputError):
-    """An algorithm broke the interface."""
+    """An algorithm broke the interface, as by returning a wrong shape."""
 
 
 class SimulatorError(InputError):

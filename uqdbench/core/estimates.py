@@ -18,7 +18,10 @@ from uqdbench.core.errors import InputError
 
 
 def sample_mean(samples: ArrayLike, counts: ArrayLike | None = None) -> Floats:
-    """The mean of each solution's samples: (n, samples) to (n,), or (n, samples, d) to (n, d)."""
+    """The mean of each solution's samples: (n, samples) to (n,), or (n, samples, d) to (n, d).
+
+    With `counts`, one for each solution, the samples are flat: (total,) or (total, d).
+    """
     if counts is not None:
         return by_count(sample_mean, "samples", samples, counts)
     values = _as_samples(samples)

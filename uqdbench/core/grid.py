@@ -20,12 +20,14 @@ Bounds = tuple[tuple[float, float], ...]
 
 
 class Cells(ABC):
-    """A partition of a box into `size` numbered cells. Archives and scores need no more."""
+    """The base class of `Grid` and `CVT`: a box of descriptors, divided into numbered cells."""
 
+    #: The box: (low, high) for each axis.
     bounds: Bounds
 
     @property
     def dimensions(self) -> int:
+        """The number of axes."""
         return len(self.bounds)
 
     @property
@@ -78,16 +80,17 @@ class Cells(ABC):
 
 @dataclass(frozen=True, init=False)
 class Grid(Cells):
-    """Equal cells, numbered with the last axis fastest.
+    """Equal cells over a box: `Grid((50, 50), [(-1, 1), (-1, 1)])`.
 
-    A cell includes its lower edge, and border cells absorb whatever lies outside.
+    `shape` is the number of cells along each axis. `bounds` holds (low, high) for each, and is the
+    unit box by default. Cells are numbered with the last axis fastest. A cell includes its lower
+    edge, and border cells absorb whatever lies outside.
     """
 
     shape: tuple[int, ...]
     bounds: Bounds
 
     def __init__(self, shape: Sequence[int], bounds: Sequence[Sequence[float]] | None = None):
-        """`bounds` holds (low, high) for each axis, and is the unit box by default."""
         if np.ndim(shape) != 1 or len(shape) == 0:
             raise InputError(f"A grid's shape lists the cells along each axis; got {shape!r}.")
         lengths = tuple(as_count("Each length of a grid", length) for length in shape)

@@ -10,7 +10,10 @@ from uqdbench.tasks.task import Task
 
 
 def best_known(task: str | Task) -> Archives:
-    """The best archive known for a task or a variant. Its solutions are in `.corrected`."""
+    """The best archive known for a task or a variant, against which gaps are measured.
+
+    Its solutions are in `.corrected`. A task that has none raises an `InputError`.
+    """
     spec = as_task(task).spec
     if (archives := best_known_or_none(spec)) is None:
         raise InputError(f"{spec.id} has no best-known archive.")

@@ -42,7 +42,13 @@ class Finding:
 
 
 def check(algorithm: str | type, task: str | Task | None = None, **settings: Any) -> list[Finding]:
-    """A finding for each rule of the interface: `assert all(uqdbench.check(MyAlgorithm))`."""
+    """Try an algorithm for a few rounds, and return a finding for each rule of the interface.
+
+        assert all(uqdbench.check(MyAlgorithm))
+
+    A finding is true if its `rule` holds, and else its `problem` says what to mend. `task` replaces
+    the small tasks on which it is tried, and other keywords are the algorithm's settings.
+    """
     cls, name = resolve(algorithm), name_of(algorithm)
     check_keywords(name, cls, settings, skip=2)
     task = task or getattr(cls, "check_task", None)

@@ -38,9 +38,20 @@ class CorrectedArchive(Archive):
 
 @dataclass(frozen=True, eq=False)
 class Archives:
+    """An archive as its algorithm believes it to be, and as it really is.
+
+        archives = result.archives
+        print(len(archives.illusory), len(archives.corrected))  # The cells that each fills.
+
+    Both have a row for each filled cell, in `cells` (n,), `solutions` (n, genes), `fitness` (n,)
+    and `descriptors` (n, d). `correct` and `best_known` also return `Archives`.
+    """
+
+    #: The task on whose cells both lie.
     task: Task
-    #: None for solutions that came without beliefs.
+    #: The elites, placed by what is believed of them. None if they came without beliefs.
     illusory: Archive | None
+    #: The same solutions, placed by their expected fitness and descriptor. It also has `variance`.
     corrected: CorrectedArchive
     #: The expectation of each illusory elite, or of each solution if there were no beliefs.
     truth: Expectation

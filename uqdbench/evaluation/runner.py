@@ -34,16 +34,32 @@ FIRST_CHECKPOINT = 1 / 500
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Result:
+    """What `run` returns: one run of one algorithm on one task, with its scores.
+
+        result = uqdbench.run("map-elites", "Name-v0", seed=0)
+        print(result.scores.lookup_gap)
+        solutions, fitness, descriptors = result.elites
+
+    `plot_archives`, `plot_lookup` and the other figures take it as it is.
+    """
+
+    #: The algorithm's name.
     algorithm: str
+    #: The settings that were given to the algorithm, without its defaults.
     settings: Mapping[str, Any]
+    #: The seed from which the search, the noise and the scoring follow.
     seed: int
+    #: The evaluations that the search was allowed.
     budget: int
+    #: The evaluations that it spent, which are fewer if its last request did not fit.
     evaluations: int
     #: The samples drawn for scoring, on top of `evaluations`. 0 where the scores are exact.
     scoring_evaluations: int
-    #: The count at the first sample that solved the task, if one did.
+    #: The evaluations spent up to the first sample that solved the task, if one did.
     evaluations_to_solve: int | None
+    #: The algorithm's answer: its solutions, and what it believes of them.
     elites: Elites
+    #: Those elites as the algorithm believes them to be, and as they really are.
     archives: Archives
     #: The evaluations spent and the scores, at each checkpoint.
     checkpoints: tuple[tuple[int, Scores], ...]
@@ -55,10 +71,12 @@ class Result:
 
     @property
     def task(self) -> Task:
+        """The task that was run."""
         return self.archives.task
 
     @property
     def scores(self) -> Scores:
+        """The scores at the end of the run."""
         return self.checkpoints[-1][1]
 
     @cached_property
@@ -90,12 +108,18 @@ def run(
 
         result = uqdbench.run("map-elites", "Name-v0", seed=0, budget=256_000)
 
-    `seed` and `budget` default to the task's. `checkpoints` is how often the elites are scored,
-    at logarithmic steps from a 500th of the budget: by default 10 times if the correction is
-    exact, else only at the end. `reevaluations` and `reduce` choose the correction.
-    `keep_samples` keeps the outcome of every evaluation. A simulator's episodes go to `jobs`
-    processes, or to the Dask cluster at `scheduler`, which changes no result. A slow run shows a
-    bar unless `progress` is False. Any other keyword is a setting of the algorithm.
+    `algorithm` is a name, a class or "file.py:Class", and `task` is an ID or a `Task`. Any keyword
+    that is not listed here is a setting of the algorithm.
+
+    - `seed` and `budget` default to the task's.
+    - `checkpoints` is how often the elites are scored, at logarithmic steps from a 500th of the
+      budget: by default 10 times if the correction is exact, else only at the end.
+    - `stop_when_solved` ends the run once a sample reaches the task's goal.
+    - `keep_samples` keeps the outcome of every evaluation.
+    - `reevaluations` scores each elite by that many samples, and `reduce` is "mean" or "median".
+    - `jobs` spreads a simulator's episodes over that many processes, and `scheduler` over the Dask
+      cluster at that address. Neither changes the result.
+    - `progress=False` hides the bar of a slow run.
     """
     task, cls, name = as_task(task), resolve(algorithm), name_of(algorithm)
     check_keywords(name, cls, settings, skip=2)

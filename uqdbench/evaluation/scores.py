@@ -15,20 +15,38 @@ from uqdbench.tasks.task import Task
 
 @dataclass(frozen=True, kw_only=True)
 class Scores:
-    """A score that does not exist for an archive or a task is None."""
+    """The scores of one archive. A score that does not exist for the archive or its task is None.
 
+    Higher is better, except for the gaps and the loss. "Illusory" is by what the algorithm
+    believes, and "corrected" by what its solutions do on average. Quality is the fitness on a scale
+    from 0 to 1 between the task's `fitness_bounds`.
+    """
+
+    #: The share of the cells that the algorithm believes it has filled.
     illusory_coverage: float | None = None
+    #: The believed quality, summed over those cells.
     illusory_qd_score: float | None = None
+    #: The share of the cells that its solutions really fill.
     corrected_coverage: float
+    #: The true quality, summed over those cells.
     corrected_qd_score: float
+    #: 1 − corrected / illusory QD-score: the share that was luck.
     qd_score_loss: float | None = None
+    #: The share of the elites whose expected descriptor lies in the cell claimed for them.
     placement_accuracy: float | None = None
+    #: The mean fitness in the corrected archive.
     corrected_mean_fitness: float | None
+    #: The highest fitness in the corrected archive.
     corrected_max_fitness: float | None
+    #: The sum over the corrected archive of 1 − min(1, variance / reference variance).
     reproducibility_score: float | None
+    #: The mean over the best-known archive's cells of the share of its quality that is reached.
     global_reliability: float | None = None
+    #: 1 − headline score / that of the best-known archive.
     optimality_gap: float | None = None
+    #: What looking a cell up and running its elite delivers, summed over all cells.
     lookup_score: float | None = None
+    #: The share of the best-known archive's score that looking up misses. Most suites rank by it.
     lookup_gap: float | None = None
     #: "exact", or the estimate used, such as "mean of 512".
     correction: str

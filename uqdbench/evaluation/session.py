@@ -12,7 +12,10 @@ from uqdbench.tasks.task import Task, spaces
 
 
 def problem_of(task: Task, budget: int | None = None, seed: int = 0) -> Problem:
-    """What an algorithm gets to know of a task. `seed` is for the spaces' own `sample()`."""
+    """The `Problem` that an algorithm gets for a task, so that you can drive one yourself.
+
+    `budget` defaults to the task's. `seed` is only for the `sample()` of the two spaces.
+    """
     solution_space, descriptor_space = spaces(task.spec, seed)
     return Problem(
         solution_space=solution_space,

@@ -18,9 +18,10 @@ from uqdbench.tasks.task import Task
 
 
 def qdax_scoring_function(task: str | Task) -> Callable[[Any, Any], tuple[Any, Any, Any]]:
-    """`(genotypes, key) -> (fitnesses, descriptors, {})`, for use under `jit`, `scan` and `vmap`.
+    """A task as a scoring function of QDax, for use under `jit`, `scan` and `vmap`.
 
-    It calls back into `task.evaluate`, with noise that follows from the key alone.
+    The function takes genotypes and a key, and returns `(fitnesses, descriptors, {})`. It calls
+    back into `task.evaluate`, with noise that follows from the key alone.
     """
     import jax
 
@@ -69,7 +70,9 @@ class QdaxAlgorithm(Algorithm):
 
     requires: ClassVar[tuple[str, ...]] = ("qdax", "jax")
 
+    #: How often each solution is evaluated.
     samples: Count = 1
+    #: How many uniform solutions start the search.
     initial_solutions: Count = 128
 
     def __post_init__(self) -> None:

@@ -24,6 +24,7 @@ class RibsAlgorithm(Algorithm):
 
     requires: ClassVar[tuple[str, ...]] = ("ribs",)
 
+    #: How often each solution is evaluated.
     samples: Count = 1
 
     def __post_init__(self) -> None:

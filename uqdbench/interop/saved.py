@@ -30,10 +30,13 @@ def load_archive(
     solutions_only: bool = False,
     columns: str | None = None,
 ) -> Admitted:
-    """The arguments for `score(task, *...)`, from a file or from a folder saved by QDax.
+    """Read an archive from a file, or from a folder saved by QDax, and check it against the task.
 
-    `gene_bounds`, `clip` and `check` are as in `score`, and the genes come back in [0, 1].
-    `columns` is the order in a table without a header, such as "descriptor,fitness,genes".
+        scores = uqdbench.score(task, *uqdbench.load_archive("archive.csv", task))
+
+    It returns the solutions, fitness and descriptors, with the genes in [0, 1]. `gene_bounds`,
+    `clip` and `check` are as in `score`. `solutions_only` leaves the stored fitness and descriptors
+    aside. `columns` is the order in a table without a header, such as "descriptor,fitness,genes".
     """
     path, task = Path(path), as_task(task)
     try:

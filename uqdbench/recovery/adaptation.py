@@ -29,11 +29,13 @@ Performance = Callable[[Floats], ArrayLike]
 
 @dataclass(eq=False)
 class Recovery:
-    """The trials of one adaptation, in order."""
+    """What a way of adapting returns: the trials that it made on the damaged robot, in order."""
 
+    #: The archive that was searched.
     elites: Elites = field(repr=False)
     #: The row in `elites` of each solution tried.
     tried: list[int] = field(default_factory=list)
+    #: The performance that each trial showed.
     performances: list[float] = field(default_factory=list)
     #: Every elite's predicted performance before each trial, where there is a model.
     predictions: list[Floats] = field(default_factory=list, repr=False)
@@ -42,6 +44,7 @@ class Recovery:
 
     @property
     def trials(self) -> int:
+        """How many trials were made."""
         return len(self.tried)
 
     @property
@@ -71,11 +74,16 @@ def trial_and_error(
     noise: float = 0.03,
     exploration: float = 0.3,
 ) -> Recovery:
-    """Intelligent Trial and Error. `trial(solution)` runs the robot and returns its performance.
+    """Search an archive for a solution that still works, by Intelligent Trial and Error.
+
+    `archive` is (solutions, fitness, descriptors), or one of uqdbench, pyribs or QDax.
+    `trial(solution)` runs the damaged robot and returns its performance. The search stops at a
+    trial above `goal` or, with no goal, at one within 10% of the best predicted performance.
 
     A Gaussian process over the descriptors starts from the intact performance, which is the
-    archive's fitness or `performance(descriptors)`. It stops at a trial above `goal` or, with no
-    goal, at one within 10% of the best predicted performance.
+    archive's fitness or `performance(descriptors)`. `length` and `variance` are those of its
+    kernel, and `noise` is the variance of a trial. Each trial goes to the elite with the highest
+    mean plus `exploration` standard deviations.
     """
     recovery = Recovery(_elites(archive))
     prior = _intact(recovery.elites, performance)
@@ -101,9 +109,10 @@ def displacement_trial_and_error(
     noise: float = 1e-4,
     exploration: float = 0.0,
 ) -> Recovery:
-    """Models how damage moves the descriptor. `trial(solution)` returns the descriptor observed.
+    """Like `trial_and_error`, but it models how the damage moves the descriptor.
 
-    That tells more than a performance does: not only how far off a trial was, but which way.
+    `trial(solution)` returns the descriptor observed, and `performance(descriptors)` rates it. That
+    tells more than a performance does: not only how far off a trial was, but which way.
     """
     recovery = Recovery(_elites(archive))
     solutions, _, descriptors = recovery.elites
@@ -149,7 +158,7 @@ def _search(
 def try_at_random(
     archive: Any, trial: Trial, rng: np.random.Generator, *, goal: float, max_trials: int = 20
 ) -> Recovery:
-    """A control: distinct elites, drawn uniformly."""
+    """A control for `trial_and_error`: try distinct elites at random until one is above `goal`."""
     elites = _elites(archive)
     count = min(as_count("max_trials", max_trials), len(elites.fitness))
     rows = as_generator(rng).choice(len(elites.fitness), count, replace=False)
@@ -164,7 +173,7 @@ def try_best_first(
     goal: float,
     max_trials: int = 20,
 ) -> Recovery:
-    """A control: the elites in order of their intact performance."""
+    """A control for `trial_and_error`: try the elites in order of their intact performance."""
     elites = _elites(archive)
     order = np.argsort(-_intact(elites, performance), kind="stable")
     return _try_rows(elites, order[: as_count("max_trials", max_trials)], trial, goal)

@@ -76,13 +76,22 @@ class Rules:
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """The runs of a suite, and the tables that follow from them."""
+    """The runs of a suite, and the tables that follow from them, as pandas DataFrames.
 
+        board = uqdbench.Board.read("results/uqd")
+        print(board.overall[["algorithm", "rank", "mean"]])
+
+    `run_suite` returns one for new runs, `published` for a leaderboard that ships with uqdbench,
+    and `Board.read` for a results folder.
+    """
+
+    #: The suite's `name`, `description`, `tasks` and `ranking`.
     rules: Rules
     #: A row for each run.
     runs: pd.DataFrame
     #: A row for each checkpoint of each run.
     history: pd.DataFrame
+    #: The runs that failed, each with its `run` and `cause`. Only `run_suite` fills this in.
     failures: tuple[Failure, ...] = ()
 
     def __repr__(self) -> str:
@@ -203,9 +212,9 @@ def published_folder(suite: str, root: Path) -> Path:
 
 
 def published(suite: str, *, budget: int | None = None) -> Board | None:
-    """The leaderboard that ships with uqdbench for this suite, if there is one.
+    """The leaderboard that ships with uqdbench for the suite of this name, or None.
 
-    `budget` chooses a rung of the suite's ladder.
+    `budget` chooses among the budgets at which the suite is published.
     """
     root = shipped("leaderboards")
     folder = published_folder(suite, root)

@@ -27,18 +27,24 @@ class UpTo(int):
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
-    """All that an algorithm may know. It holds no task, ID or noise declaration."""
+    """All that an algorithm may know of its task, which is neither its ID nor its noise."""
 
+    #: The box of the solutions, which is [0, 1] for each gene.
     solution_space: Box
+    #: The box that the cells cover. Noisy descriptors can leave it.
     descriptor_space: Box
+    #: The cells on which the elites will be scored.
     grid: Cells
+    #: The fitness that counts as a quality of 0, and that which counts as 1.
     fitness_bounds: tuple[float, float]
+    #: The evaluations that the run may spend. Each sample is one.
     budget: int
     #: How the user trades fitness against spread, on the tasks that say.
     preference: Preference | None = None
 
     @property
     def genes(self) -> int:
+        """The length of a solution."""
         return self.solution_space.shape[0]
 
     @property
@@ -81,7 +87,9 @@ class Algorithm(ABC):
     constructor for free, and settings annotated `Count`, `NonNegative` or `Fraction` are checked.
     """
 
+    #: What is known of the task.
     problem: Problem
+    #: The source of all the algorithm's randomness.
     rng: np.random.Generator
 
     def __post_init__(self) -> None:

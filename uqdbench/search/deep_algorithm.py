@@ -13,8 +13,11 @@ from uqdbench.search.variation import iso_line_dd, uniform_solutions
 class DeepAlgorithm(Algorithm):
     """An algorithm with a `DeepArchive` and Iso+LineDD. A subclass adds `ask` and `tell`."""
 
+    #: The entries that each cell keeps.
     depth: Count = 1
+    #: The sigma of the part of `iso_line_dd` that goes in every direction.
     iso_sigma: NonNegative = 0.01
+    #: The sigma of its part along the line to the mate.
     line_sigma: NonNegative = 0.1
 
     def __post_init__(self) -> None:

@@ -43,6 +43,7 @@ class _Algorithms(Mapping[str, type]):
         return f"<algorithms: {', '.join(self)}>"
 
 
+#: Every algorithm's class by name: the baselines, and those that installed packages offer.
 algorithms: Mapping[str, type] = _Algorithms()
 
 

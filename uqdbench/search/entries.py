@@ -18,10 +18,12 @@ _BLOCK = 32
 
 
 class Entries:
-    """A batch that can be indexed like an array, and joined with `+`.
+    """Solutions with running estimates of their fitness, descriptor and spread.
 
-    children = Entries.of(solutions, fitness, descriptors)  # From raw samples.
-    children = children.updated(more_fitness, more_descriptors)
+        children = Entries.of(solutions, fitness, descriptors)  # From raw samples.
+        children = children.updated(more_fitness, more_descriptors)
+
+    Entries can be indexed like an array, and joined with `+`. A `DeepArchive` holds them.
     """
 
     def __init__(self, rows: Floats, dimensions: int) -> None:
@@ -30,6 +32,7 @@ class Entries:
 
     @classmethod
     def empty(cls, genes: int, dimensions: int) -> "Entries":
+        """No entries, for others to be joined to."""
         return cls(np.empty((0, _MEANS + 2 * dimensions + genes)), dimensions)
 
     @classmethod
@@ -80,10 +83,12 @@ class Entries:
 
     @property
     def fitness(self) -> Floats:
+        """The mean of each one's fitness samples, (n,)."""
         return self.rows[:, 1]
 
     @property
     def descriptors(self) -> Floats:
+        """The mean of each one's descriptor samples, (n, d)."""
         return self.rows[:, _MEANS : _MEANS + self.dimensions]
 
     @property
@@ -94,6 +99,7 @@ class Entries:
 
     @property
     def solutions(self) -> Floats:
+        """The genes, (n, genes)."""
         return self.rows[:, _MEANS + 2 * self.dimensions :]
 
 

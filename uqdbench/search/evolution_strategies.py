@@ -31,6 +31,7 @@ class EvolutionStrategies:
 
     @property
     def solutions(self) -> Floats:
+        """Where each search stands, (n, genes)."""
         return self._state[:, 0]
 
     def __len__(self) -> int:

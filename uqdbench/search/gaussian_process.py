@@ -11,10 +11,11 @@ from uqdbench.core.errors import InputError
 
 
 class GaussianProcess:
-    """Matérn 5/2, with `mean` and `variance` kept current at each of `points`.
+    """A Gaussian process that keeps its `mean` and `variance` current at each of `points`.
 
-    `prior` is the prior mean: (n,), or (n, outputs) for outputs that share the kernel. An
-    observation extends the Cholesky factor by a row, and so costs time linear in the points.
+    Its kernel is Matérn 5/2, with this `length` and `variance`, and `noise` is the variance of an
+    observation. `prior` is the prior mean: (n,), or (n, outputs) for outputs that share the kernel.
+    An observation extends the Cholesky factor by a row, and so costs time linear in the points.
     """
 
     def __init__(

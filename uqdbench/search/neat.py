@@ -26,10 +26,12 @@ WEIGHT_COEFFICIENT, TARGET_SPECIES, THRESHOLD_STEP, MIN_THRESHOLD = 3.0, 16, 0.1
 
 
 class NeatPopulation:
-    """Breeds, sorts into species and culls. Its owner supplies the scores, which are not negative.
+    """NEAT for the maze robot's network: it breeds, sorts into species and culls.
 
-    solutions = population.breed(32, rng)    # The whole population, the first time.
-    population.admit(scores, descriptors)
+        solutions = population.breed(32, rng)  # The whole population, the first time.
+        population.admit(scores, descriptors)
+
+    Its owner supplies the scores, such as fitness or novelty. They must not be negative.
     """
 
     def __init__(self, size: int, genes: int) -> None:

@@ -9,7 +9,7 @@ from uqdbench.core.draws import draw_key, normals
 
 
 def uniform_solutions(count: int, genes: int, rng: np.random.Generator) -> Floats:
-    """`count` solutions drawn uniformly from the box."""
+    """`count` solutions whose genes are drawn uniformly from [0, 1]."""
     shape = as_count("count", count, minimum=0), as_count("genes", genes)
     require_memory(f"{count} solutions", shape[0] * shape[1])
     return rng.random(shape)
@@ -18,7 +18,10 @@ def uniform_solutions(count: int, genes: int, rng: np.random.Generator) -> Float
 def gaussian_mutation(
     parents: ArrayLike, rng: np.random.Generator, *, sigma: float, wrap: bool = False
 ) -> Floats:
-    """parent + sigma·N(0, I), clipped or, for genes that are angles, wrapped around."""
+    """A child of each parent (n, genes): parent + sigma·N(0, I).
+
+    Its genes are clipped to [0, 1]. With `wrap` they wrap around instead, which suits angles.
+    """
     parents, sigma = as_floats("parents", parents, (None, None)), as_non_negative("sigma", sigma)
     children = normals(draw_key(rng), parents.size, sigma).reshape(parents.shape)
     children += parents
@@ -33,9 +36,9 @@ def iso_line_dd(
     iso_sigma: float = 0.01,
     line_sigma: float = 0.1,
 ) -> Floats:
-    """parent + iso_sigma·N(0, I) + line_sigma·N(0, 1)·(mate − parent), clipped.
+    """A child of each parent (n, genes), by Iso+LineDD of Vassiliades and Mouret (2018).
 
-    Iso+LineDD, of Vassiliades and Mouret (2018).
+    The child is parent + iso_sigma·N(0, I) + line_sigma·N(0, 1)·(mate − parent), clipped to [0, 1].
     """
     parents = as_floats("parents", parents, (None, None))
     mates = as_floats("mates", mates, parents.shape)

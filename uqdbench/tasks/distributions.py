@@ -33,9 +33,10 @@ Characteristic = complex | NDArray[np.complex128]
 
 @dataclass(frozen=True, kw_only=True)
 class Distribution(Trustable, ABC):
-    """Noise that is alike on every axis. Its fields are its parameters.
+    """The base class of noise that is alike on every axis.
 
-    Every method receives the solutions, (n, genes), since the noise may depend on them.
+    A subclass is a frozen dataclass whose fields are its parameters, and has `sample` and
+    `moments`. Every method receives the solutions, (n, genes), since the noise may depend on them.
     """
 
     #: What the methods receive in place of the solutions: their "fitness" before any is added to
@@ -293,6 +294,7 @@ _named: dict[str, type[Distribution]] = {
     "dependent_gaussian": DependentGaussian,
 }
 
+#: The class of each distribution that an `Uncertainty` can name, by that name.
 distributions: Mapping[str, type[Distribution]] = MappingProxyType(_named)
 
 

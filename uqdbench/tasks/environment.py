@@ -39,7 +39,12 @@ class PhenotypeNoise(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Environment(Trustable, ABC):
-    """Maps solutions to fitness and descriptors. Its fields are settings that `make` can change."""
+    """The base class of what maps solutions to fitness and descriptors, before any noise.
+
+    A subclass is a frozen dataclass whose fields are settings that `make` can change. It needs
+    `evaluate`, and the properties `genes` (the length of a solution), `dimensions` and
+    `fitness_bounds`; the rest is optional. For a plain function, `register` is simpler.
+    """
 
     def __post_init__(self) -> None:
         check_fields(self)

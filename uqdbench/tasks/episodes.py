@@ -20,15 +20,15 @@ WEIGHT_BOUNDS = (-1.0, 1.0)
 
 
 class Episode(NamedTuple):
-    """What happened, step by step."""
+    """What happened in one episode, step by step. The functions given to `Episodes` get one."""
 
     #: (steps + 1, inputs), from the reset on, as `gymnasium.spaces.flatten` gives them.
     observations: Floats
     #: (steps, ...), as the environment got them.
     actions: np.ndarray
-    #: (steps,)
+    #: (steps,), the reward of each step.
     rewards: Floats
-    #: One for each observation.
+    #: The environment's `info` that came with each observation.
     infos: list[dict[str, Any]]
     #: False if it ran out of time.
     terminated: bool
@@ -80,6 +80,7 @@ class Episodes:
 
     @property
     def genes(self) -> int:
+        """The number of weights and biases in the policy."""
         return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(self.layers))
 
     def __call__(self, weights: Floats, rng: np.random.Generator) -> tuple[float, ArrayLike]:

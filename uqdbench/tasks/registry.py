@@ -56,6 +56,10 @@ def register(
 
     A function gets its solutions within `bounds`: one pair, or a pair for each gene. Where
     scores are not exact, each elite gets `reevaluations` samples: 32 of a simulator, else 512.
+
+    `grid` is the cells of the archive, and `fitness_bounds` the fitness that counts as a quality
+    of 0 and of 1. `uncertainty` declares noise to add. `budget`, `reference_variance`,
+    `solved_fitness` and `description` are as in the `TaskSpec`, which is returned.
     """
     if not isinstance(grid, Cells):
         raise InputError(f"grid must be a uqdbench.Grid(shape, bounds), not {grid!r}.")
@@ -156,10 +160,14 @@ def _unknown_task(task_id: str) -> UnknownNameError:
 
 
 def make(task_id: str, *, seed: int | None = None, **settings: Any) -> Task:
-    """A task to evaluate solutions on. Settings make a variant, which has an ID of its own.
+    """The task of this ID, to evaluate solutions on.
 
-    task = uqdbench.make("Name-v0", seed=0, sigma=0.3)
-    fitness, descriptors = task.evaluate(solutions)
+        task = uqdbench.make("Name-v0", seed=0, sigma=0.3)
+        fitness, descriptors = task.evaluate(solutions)
+
+    `seed` decides its noise. Other keywords make a variant, which has an ID of its own: they are
+    the settings of the environment, the parameters of the noise, `noise`, `uncertainty`, `budget`,
+    `reevaluations`, `grid` and `cells`.
     """
     return Task(spec(task_id, **settings), seed)
 

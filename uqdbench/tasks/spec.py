@@ -23,12 +23,20 @@ _COUNTS = {"budget": 1, "reevaluations": 2}
 
 @dataclass(frozen=True, kw_only=True)
 class TaskSpec:
-    """Everything that decides a score. A change to it needs a new version in the ID."""
+    """The definition of a task: everything that decides a score.
 
+    `spec` and `registry` give one. A change to it needs a new version in the ID.
+    """
+
+    #: Such as "Name-v0". That of a variant spells out its settings: "Name-v0[sigma=0.3]".
     id: str
+    #: What turns a solution into a fitness and a descriptor.
     environment: Environment
+    #: The cells on which archives are scored.
     grid: Cells
+    #: The evaluations that a run may spend, unless it is given another number.
     budget: int
+    #: Where the noise is, and of what kind.
     uncertainty: tuple[Uncertainty, ...] = ()
     #: The samples that estimate each elite's expectation, where it has no closed form.
     reevaluations: int = DEFAULT_REEVALUATIONS
@@ -74,11 +82,12 @@ class TaskSpec:
 
     @property
     def fitness_bounds(self) -> tuple[float, float]:
+        """The fitness that counts as a quality of 0, and that which counts as 1."""
         return self.environment.fitness_bounds
 
     @property
     def headline(self) -> str:
-        """The score by which the task ranks."""
+        """The name of the score that sums up the corrected archive on this task."""
         return "reproducibility_score" if self.environment.flat_fitness else "corrected_qd_score"
 
     @property

@@ -20,7 +20,11 @@ from uqdbench.tasks.stream import Stream
 
 
 class Task:
-    """A spec with a random stream of its own. `uqdbench.make` builds one."""
+    """A problem to evaluate solutions on, with a random stream of its own. `make` builds one.
+
+    `evaluate` gives noisy samples, which are all that an algorithm sees. `expected` gives the
+    truth, by which it is scored.
+    """
 
     def __init__(self, spec: TaskSpec, seed: int | None = None) -> None:
         self._spec = spec
@@ -36,6 +40,7 @@ class Task:
 
     @property
     def spec(self) -> TaskSpec:
+        """The task's definition."""
         return self._spec
 
     def metered(self, meter: Meter, crew: Crew) -> "Task":
@@ -46,6 +51,7 @@ class Task:
 
     @cached_property
     def solution_space(self) -> Box:
+        """The box of the solutions, which is [0, 1] for each gene."""
         return spaces(self.spec, self.seed)[0]
 
     @cached_property

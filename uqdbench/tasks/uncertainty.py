@@ -34,8 +34,9 @@ LOCATIONS = (*OUTCOMES, "outcome", "phenotype", "initial_state", "dynamics", "si
 class Uncertainty:
     """Noise added at a location: `Uncertainty("fitness", "gaussian", {"sigma": 0.1})`.
 
-    `distribution` is a name from `uqdbench.distributions` or a subclass of `Distribution`.
-    The parameter `axes` limits the noise to some axes of the location, counted as Python does.
+    `location` is "fitness", "descriptor", "outcome", "phenotype", "initial_state" or "dynamics".
+    `distribution` is a name from `uqdbench.distributions` or a subclass of `Distribution`. The
+    parameter `axes` limits the noise to some axes of the location, counted as Python does.
     """
 
     location: str

@@ -66,7 +66,11 @@ class Reach(DamageCase):
 
 
 def damage_cases(task_id: str = "DamageArm-v0") -> list[Reach]:
-    """The 14 damages, each with the 5 targets."""
+    """The 70 cases of suite `damage`: 14 ways to damage the arm, each with 5 targets to reach.
+
+    A case has the `trial` and the `performance` that `trial_and_error` takes, and `tip(solution)`,
+    the descriptor that a trial shows.
+    """
     arms = [make(task_id, seed=0, **damage) for damage in DAMAGES]
     return [Reach(arm, target) for arm in arms for target in TARGETS]
 
