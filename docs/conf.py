@@ -31,7 +31,9 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_title = f"uqdbench {release}"
 html_copy_source = False
-html_extra_path = ["front/"]
+html_extra_path = ["site/index.html"]
+html_static_path = ["site/tables.css"]
+html_css_files = ["tables.css"]
 
 
 def from_markdown(app, what, name, value, options, lines):

@@ -29,6 +29,7 @@ class CVT(Cells):
     A descriptor belongs to the nearest centroid. `cells` is the centroids, (n, dimensions), or a
     number of cells of about equal volume. Their centroids then follow from that number and the
     bounds alone, never from a run's seed. `bounds` holds (low, high) for each axis.
+    Its other methods are those of `Cells`.
     """
 
     cells: int | Centroids

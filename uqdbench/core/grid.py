@@ -84,7 +84,8 @@ class Grid(Cells):
 
     `shape` is the number of cells along each axis. `bounds` holds (low, high) for each, and is the
     unit box by default. Cells are numbered with the last axis fastest. A cell includes its lower
-    edge, and border cells absorb whatever lies outside.
+    edge, and border cells absorb whatever lies outside. Its other methods
+    are those of `Cells`.
     """
 
     shape: tuple[int, ...]

@@ -64,8 +64,11 @@ class Problem:
 class Elites(NamedTuple):
     """Solutions (n, genes), with the fitness (n,) and descriptors (n, d) believed of them."""
 
+    #: (n, genes), in [0, 1].
     solutions: Floats
+    #: (n,), the algorithm's estimates.
     fitness: Floats
+    #: (n, d), the algorithm's estimates.
     descriptors: Floats
 
     def save(self, path: str | Path) -> None:
