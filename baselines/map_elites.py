@@ -37,15 +37,18 @@ class MapElites(uqdbench.Algorithm):
                 self.batch_size, self.problem.genes, self.rng
             )
         else:
-            parents = self.archive.sample(2 * self.batch_size, self.rng)
-            self.children = uqdbench.iso_line_dd(
-                parents[: self.batch_size],
-                parents[self.batch_size :],
-                self.rng,
-                iso_sigma=self.iso_sigma,
-                line_sigma=self.line_sigma,
-            )
+            self.children = self.breed()
         return self.children, self.samples
+
+    def breed(self) -> Floats:
+        parents = self.archive.sample(2 * self.batch_size, self.rng)
+        return uqdbench.iso_line_dd(
+            parents[: self.batch_size],
+            parents[self.batch_size :],
+            self.rng,
+            iso_sigma=self.iso_sigma,
+            line_sigma=self.line_sigma,
+        )
 
     def tell(self, fitness: Floats, descriptors: Floats) -> None:
         self.archive.add(

@@ -1,5 +1,6 @@
 """Steady-state NEAT that selects by fitness, as in Lehman and Stanley (2011), "Abandoning
-Objectives: Evolution through the Search for Novelty Alone". It runs on the robot mazes.
+Objectives: Evolution through the Search for Novelty Alone". It runs on the robot mazes
+and the biped, whose controllers tell it their shape. The defaults are those for the mazes.
 
 Departures: births come in batches, and a network has at most six hidden nodes.
 
@@ -12,7 +13,7 @@ from typing import ClassVar
 import numpy as np
 
 import uqdbench
-from uqdbench import Count, Floats, UpTo
+from uqdbench import Count, Floats, Fraction, NonNegative, UpTo
 
 
 @dataclass(kw_only=True, eq=False)
@@ -23,11 +24,22 @@ class NeatFitness(uqdbench.Algorithm):
 
     population: Count = UpTo(250)
     births: Count = UpTo(32)
+    #: The chance that a mutation adds a link, and the share of such links that close a loop.
+    add_link: Fraction = 0.1
+    recurrent: Fraction = 0.2
+    #: The most that a mutation moves a weight.
+    perturbation: NonNegative = 0.8
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.scale_down(population=self.problem.budget // 10, births=self.problem.budget // 80)
-        self.neat = uqdbench.NeatPopulation(self.population, self.problem.genes)
+        self.neat = uqdbench.NeatPopulation(
+            self.population,
+            self.problem.network,
+            add_link=self.add_link,
+            recurrent=self.recurrent,
+            perturbation=self.perturbation,
+        )
         self.archive = uqdbench.GridArchive(self.problem.grid, self.problem.genes)
 
     def ask(self) -> tuple[Floats, int]:

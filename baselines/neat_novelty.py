@@ -1,7 +1,7 @@
 """NEAT with novelty search: Lehman and Stanley (2011).
 
 It departs from the paper as `neat-fitness` does. Distance is (|dx| + |dy|) / 2, as in the authors'
-release; their paper says squared Euclidean.
+release; their paper says squared Euclidean, which their biped does use, and `squared=True` gives.
 
 BibTeX: lehman2011abandoning, stanley2002evolving
 """
@@ -24,12 +24,17 @@ class NeatNovelty(NeatFitness):
     threshold: NonNegative = 6.0
     #: Keep only this many of the latest entries.
     capacity: int | None = None
+    squared: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         dimensions = self.problem.grid.dimensions
         self.seen = uqdbench.NoveltyArchive(
-            dimensions, self.k, capacity=self.capacity, manhattan=True
+            dimensions,
+            self.k,
+            capacity=self.capacity,
+            manhattan=not self.squared,
+            squared=self.squared,
         )
         self.born = self.entered = self.barren_periods = 0
 

@@ -24,6 +24,7 @@ def problem_of(task: Task, budget: int | None = None, seed: int = 0) -> Problem:
         fitness_bounds=task.spec.fitness_bounds,
         budget=task.spec.budget if budget is None else as_count("budget", budget),
         preference=task.spec.environment.preference,
+        network=task.spec.environment.network,
     )
 
 

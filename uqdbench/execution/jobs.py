@@ -139,7 +139,7 @@ def _plans(suite: Suite, entry: Entry, tasks: dict[str, tuple[TaskSpec, str]]) -
                 settings=settings,
                 options=options,
                 measure=suite.measure,
-                requires=tuple(getattr(cls, "requires", ())),
+                requires=(*getattr(cls, "requires", ()), *task.environment.requires),
                 library=library,
                 fingerprint="",
             )
@@ -168,6 +168,8 @@ def _check_columns(suite: Suite) -> None:
 
 
 def require_packages(jobs: Iterable[Job]) -> None:
-    for name, package in {(j.plan.label, package) for j in jobs for package in j.plan.requires}:
-        if importlib.util.find_spec(package) is None:
-            raise InputError(f"{name} needs the package {package!r}: pip install {package}")
+    for plan in dict.fromkeys(job.plan for job in jobs):
+        for package in plan.requires:
+            if importlib.util.find_spec(package) is None:
+                name = plan.task.id if package in plan.task.environment.requires else plan.label
+                raise InputError(f"{name} needs the package {package!r}: pip install {package}")

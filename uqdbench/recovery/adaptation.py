@@ -50,7 +50,12 @@ class Recovery:
     @property
     def best(self) -> Floats:
         """The best solution tried."""
-        return self.elites.solutions[self.tried[int(np.argmax(self.performances))]]
+        return self.best_after(self.trials)
+
+    def best_after(self, trials: int) -> Floats:
+        """The solution that did best in the first trials."""
+        best = np.argmax(self.performances[: as_count("trials", trials)])
+        return self.elites.solutions[self.tried[best]]
 
     def record(self, row: int, performance: Any) -> float:
         name = f"The performance in trial {self.trials + 1}"

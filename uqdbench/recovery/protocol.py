@@ -23,11 +23,15 @@ class DamageCase(ABC):
 
     @abstractmethod
     def trial(self, solution: Floats) -> float:
-        """Run the damaged robot once, and give its performance."""
+        """Run the damaged robot once, and give its true performance."""
 
-    @abstractmethod
-    def any_works(self, solutions: Floats) -> bool:
-        """Whether one of these solutions would be good enough, however many trials it took."""
+    def any_works(self, solutions: Floats) -> bool | None:
+        """Whether one of these would be good enough, or None if trying all takes too long."""
+        return None
+
+    def trials_needed(self, recovery: Recovery) -> int | None:
+        """How many trials it took to find a solution that is good enough, if any did."""
+        return recovery.trials if recovery.succeeded else None
 
     @abstractmethod
     def picture(self, recovery: Recovery) -> "Figure":
@@ -49,41 +53,59 @@ class RecoveryProtocol(Generic[Case]):
     without_map: Mapping[str, Callable[[Case, int], Recovery]]
     #: A recovery that takes more has failed.
     max_trials: int
+    #: If given, the performance reached is recorded too: after this many trials, and at the end.
+    early_trials: int | None = None
+    #: The kind of each case, if they are of several. Each kind has its own rows in the table.
+    kinds: tuple[str, ...] = ()
 
     @property
     def trial_columns(self) -> TrialColumns:
-        return TrialColumns(tuple(self.ways), tuple(self.without_map), self.max_trials)
+        ways = tuple(self.ways), tuple(self.without_map)
+        return TrialColumns(*ways, self.max_trials, self.early_trials, self.kinds)
 
     def columns(self, result: Result) -> dict[str, Any]:
         """Each way's success rate, and its trials in each case: `max_trials` + 1 for a failure."""
         kept = result.archives.corrected
         elites = Elites(kept.solutions, kept.fitness, kept.descriptors)
         cases, rng = self.cases(result.task.spec.id), np.random.default_rng([result.seed, 1])
-        counts = {
-            name: [self.trials_of(way(elites, case, rng)) for case in cases]
+        found = {
+            name: [self.figures_of(way(elites, case, rng), case) for case in cases]
             for name, way in self.ways.items()
         }
-        counts |= _trials_without_map(self, result.task.spec.id, result.seed)
+        found |= _figures_without_map(self, result.task.spec.id, result.seed)
 
+        columns: dict[str, Any] = {}
         held = [case.any_works(elites.solutions) for case in cases]
-        columns: dict[str, Any] = {"holds_working_elite": float(np.mean(held))}
-        for name, trials in counts.items():
+        if None not in held:
+            columns["holds_working_elite"] = float(np.mean(held))  # type: ignore[arg-type]
+        for name, each in found.items():
+            trials = [own["trials"] for own in each]
             columns[f"{name}_success"] = float(np.mean(np.less_equal(trials, self.max_trials)))
-        for name, trials in counts.items():
-            columns[f"{name}_trials"] = " ".join(map(str, trials))
+            if self.early_trials:
+                columns[f"{name}_reached"] = float(np.median([own["early"] for own in each]))
+        for name, each in found.items():
+            for figure in each[0]:
+                columns[f"{name}_{figure}"] = " ".join(f"{own[figure]:.4g}" for own in each)
         return columns
 
-    def trials_of(self, recovery: Recovery) -> int:
+    def figures_of(self, recovery: Recovery, case: Case) -> dict[str, float]:
         failure = self.max_trials + 1
-        return min(recovery.trials, failure) if recovery.succeeded else failure
+        figures: dict[str, float] = {
+            "trials": min(case.trials_needed(recovery) or failure, failure)
+        }
+        if self.early_trials:
+            figures["early"] = case.trial(recovery.best_after(self.early_trials))
+            figures["final"] = case.trial(recovery.best)
+            figures["spent"] = recovery.trials
+        return figures
 
 
 @functools.cache  # The runs of one seed share these, whatever built their maps.
-def _trials_without_map(
+def _figures_without_map(
     protocol: RecoveryProtocol[Any], task_id: str, seed: int
-) -> dict[str, list[int]]:
+) -> dict[str, list[dict[str, float]]]:
     cases = protocol.cases(task_id)
     return {
-        name: [protocol.trials_of(control(case, seed)) for case in cases]
+        name: [protocol.figures_of(control(case, seed), case) for case in cases]
         for name, control in protocol.without_map.items()
     }

@@ -24,11 +24,12 @@ from uqdbench.execution.jobs import Job, Plan
 from uqdbench.execution.workers import Workers
 from uqdbench.results.records import curve_of, measured
 from uqdbench.search.discovery import resolve
+from uqdbench.tasks.spec import variant
 from uqdbench.tasks.task import Task
 
 FILE = "behaviour.csv"
 
-_SHORTEST, _FEW_CELLS = 4000, 36
+_SHORTEST, _FEW_CELLS, _FEW_SAMPLES = 4000, 36, 16
 
 
 class Known(NamedTuple):
@@ -44,8 +45,26 @@ def probe(job: Job) -> str:
     """A digest of three short runs, which between them pass through what the real one does.
 
     They are the opening of the real run, a run at a hundredth of the task's budget, and one on so
-    few cells that they fill up.
+    few cells that they fill up. A slow task is probed by a few samples, and by runs of its
+    abridged variant.
     """
+    task = job.plan.task
+    if not task.environment.abridged:
+        return _three_runs(job)
+    solutions = np.random.default_rng(0).random((_FEW_SAMPLES, task.environment.genes))
+    quick = replace(
+        variant(task, dict(task.environment.abridged)),
+        reference_variance=task.reference_variance,
+        reference_origin=None,
+    )
+    return digest(
+        _rounded(*Task(task, 0).evaluate(solutions)),
+        repr((task.grid, task.fitness_bounds, task.reevaluations)),
+        _three_runs(Job(replace(job.plan, task=quick), job.seed)),
+    )
+
+
+def _three_runs(job: Job) -> str:
     plan, cells = job.plan, job.plan.task.grid
     budget = plan.options["budget"]
     few = Grid((6, 6), cells.bounds) if cells.dimensions == 2 else CVT(_FEW_CELLS, cells.bounds)

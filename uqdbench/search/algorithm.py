@@ -11,6 +11,7 @@ from gymnasium.spaces import Box
 
 from uqdbench.core.checks import Floats, Integers, check_fields
 from uqdbench.core.grid import Cells
+from uqdbench.core.network import Network
 from uqdbench.core.preference import Preference
 
 METHODS = ("ask", "tell", "elites")
@@ -41,6 +42,8 @@ class Problem:
     budget: int
     #: How the user trades fitness against spread, on the tasks that say.
     preference: Preference | None = None
+    #: The shape of the controller, on the tasks whose genes are a network that NEAT can grow.
+    network: Network | None = None
 
     @property
     def genes(self) -> int:

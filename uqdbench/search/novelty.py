@@ -11,14 +11,21 @@ class NoveltyArchive:
     """Past descriptors, to measure new ones against. With a `capacity`, the oldest leave.
 
     Distances are Euclidean, or with `manhattan` the mean of the absolute differences.
+    With `squared`, a Euclidean distance is left as the sum of squares.
     """
 
     def __init__(
-        self, dimensions: int, k: int = 15, *, capacity: int | None = None, manhattan: bool = False
+        self,
+        dimensions: int,
+        k: int = 15,
+        *,
+        capacity: int | None = None,
+        manhattan: bool = False,
+        squared: bool = False,
     ) -> None:
         self.dimensions, self.k = as_count("dimensions", dimensions), as_count("k", k)
         self.capacity = None if capacity is None else as_count("capacity", capacity)
-        self.manhattan = manhattan
+        self.manhattan, self.squared = manhattan, squared
         # Oldest first, each part over twice as large as the next. So there are few parts, and a
         # descriptor is indexed anew only a few times, however large the archive grows.
         self._parts: list[tuple[Floats, PointIndex]] = []
@@ -92,7 +99,9 @@ class NoveltyArchive:
         return found
 
     def _lengths(self, distances: Floats) -> Floats:
-        return distances / self.dimensions if self.manhattan else np.sqrt(distances)
+        if self.manhattan:
+            return distances / self.dimensions
+        return distances if self.squared else np.sqrt(distances)
 
     def _mean(self, distances: Floats) -> Floats:
         known = distances[:, : np.count_nonzero(distances[:1] < np.inf)]

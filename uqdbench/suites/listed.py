@@ -11,10 +11,14 @@ from uqdbench.suites.arm import PLANAR_ARM, UQD, UQD_2023
 from uqdbench.suites.damage import DAMAGE
 from uqdbench.suites.landscape import LANDSCAPES
 from uqdbench.suites.maze import MAZES, NOISY_MAZES
+from uqdbench.suites.robots import BIPED, HEXAPOD, ROBOTS
 from uqdbench.suites.suite import Criterion, Entry, Suite
 from uqdbench.suites.trade_off import TRADE_OFFS
 
-_DECLARED = (LANDSCAPES, UQD, UQD_2023, TRADE_OFFS, PLANAR_ARM, MAZES, NOISY_MAZES, DAMAGE)
+_DECLARED = (
+    *(LANDSCAPES, UQD, ROBOTS, UQD_2023, TRADE_OFFS, PLANAR_ARM),
+    *(MAZES, NOISY_MAZES, BIPED, DAMAGE, HEXAPOD),
+)
 
 
 _OPEN = (LANDSCAPES.name, UQD.name, UQD_2023.name)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from uqdbench.core.checks import Floats, Integers, as_floats, check_fields
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Bounds, Cells
+from uqdbench.core.network import Network
 from uqdbench.core.preference import Preference
 from uqdbench.tasks.determinism import require_deterministic
 from uqdbench.tasks.trust import Trustable
@@ -96,8 +97,23 @@ class Environment(Trustable, ABC):
 
     @property
     def noise_inputs(self) -> Mapping[str, int]:
-        """How many axes the noise has at `initial_state` and `dynamics`, where they exist."""
+        """How many axes the noise has at `initial_state` and `dynamics`, where they exist.
+
+        Noise at `phenotype` is added to the genes, unless it is listed here too.
+        """
         return {}
+
+    @property
+    def network(self) -> Network | None:
+        """The shape of the neural network that the genes stand for, if NEAT can grow it."""
+        return None
+
+    #: Packages besides NumPy and numba that its outcomes depend on.
+    requires: ClassVar[tuple[str, ...]] = ()
+
+    #: Where evaluations are slow: settings under which they are quick, and pass through the same
+    #: code. Published rows are then held to short runs of that variant.
+    abridged: ClassVar[Mapping[str, Any]] = {}
 
     #: Settings under which other work defines the task, and which its archives may follow.
     conventions: ClassVar[tuple[Mapping[str, Any], ...]] = ()
@@ -142,7 +158,7 @@ class Environment(Trustable, ABC):
         return None
 
     def sketch(self, solutions: Floats) -> Floats | None:
-        """A line that pictures each solution in the descriptor's plane, (n, points, 2)."""
+        """A line that pictures each solution, (n, points, 2): in the descriptor's plane, if any."""
         return None
 
     def scenery(self) -> Floats:

@@ -4,7 +4,7 @@ import importlib
 
 from uqdbench.tasks.registry import registry
 
-FAMILIES = ("arm", "maze", "landscape", "trade_off")
+FAMILIES = ("arm", "maze", "landscape", "trade_off", "robots")
 
 for _family in FAMILIES:
     importlib.import_module(f"uqdbench.tasks.{_family}.tasks")

@@ -150,7 +150,8 @@ class Sampler:
                 if each.location in noise:
                     draw += noise[each.location]
                 noise[each.location] = draw
-            if (shift := noise.pop("phenotype", None)) is not None:
+            if "phenotype" in noise and "phenotype" not in self._environment.noise_inputs:
+                shift = noise.pop("phenotype")
                 shift /= self._environment.phenotype_span
                 rows += shift
             if isinstance(self._environment, Simulator):

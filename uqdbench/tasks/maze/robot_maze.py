@@ -9,6 +9,7 @@ import numpy as np
 from uqdbench.core.checks import Count, Floats, as_floats
 from uqdbench.core.errors import InputError
 from uqdbench.core.grid import Bounds
+from uqdbench.core.network import Network
 from uqdbench.core.threads import over_rows
 from uqdbench.tasks.environment import Environment
 from uqdbench.tasks.maze import robot
@@ -17,6 +18,16 @@ MAX_PATH_POINTS = 500
 MAX_WALLS = 10_000
 
 _BEST = 300.0
+
+# NEAT starts from one hidden unit, between all inputs and both outputs.
+_NETWORK = Network(
+    inputs=robot.INPUTS,
+    outputs=2,
+    units=robot.UNITS,
+    max_weight=robot.MAX_WEIGHT,
+    first_links=(*((2, k) for k in range(robot.INPUTS)), *((k, robot.INPUTS + 2) for k in (0, 1))),
+    constant_inputs=1,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,8 +75,12 @@ class RobotMaze(Environment, trusted=True):
             )
 
     @property
+    def network(self) -> Network:
+        return _NETWORK
+
+    @property
     def genes(self) -> int:
-        return robot.UNITS * robot.COLUMNS
+        return _NETWORK.genes
 
     @property
     def dimensions(self) -> int:
