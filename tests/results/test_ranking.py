@@ -111,6 +111,13 @@ def test_the_overall_interval_draws_seeds_within_each_task(rng):
     assert varied.loc["a", ["ci_low", "ci_high"]].tolist() == [0.25, 0.75]
 
 
+def test_a_seed_that_is_unlucky_on_every_task_is_not_counted_as_several(rng):
+    luck = rng.random(10)
+    twice = overall_of(gaps_of("A-v0", a=luck), gaps_of("B-v0", a=luck))
+    once = leaderboard(gaps_of("A-v0", a=luck))
+    assert twice[["ci_low", "ci_high"]].values == pytest.approx(once[["ci_low", "ci_high"]].values)
+
+
 def test_tuned_runs_stand_beside_the_default_ones_and_take_no_rank_from_them():
     tuned = gaps_of("A-v0", **{"a-tuned": [0.1]}).assign(tunes="a")
     parts = gaps_of("A-v0", a=[0.7], b=[0.4]), gaps_of("B-v0", a=[0.3], b=[0.4]), tuned

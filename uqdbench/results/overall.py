@@ -1,13 +1,14 @@
 """One figure for each algorithm over all tasks, which does not depend on who else ran."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from uqdbench.core.checks import Floats
 from uqdbench.results import ranking
+from uqdbench.results.significance import interval_over_seeds
 from uqdbench.suites.suite import Criterion
 
 _COLUMNS = ["algorithm", "rank", "measure", "mean", "ci_low", "ci_high"]
@@ -27,7 +28,7 @@ def overall(
     if runs.empty:
         return pd.DataFrame(columns=_COLUMNS)
     runs, first = ranking.distinct(runs), criteria[0]
-    measure, sign, values = _comparable(runs, first)
+    measure, sign, values = comparable(runs, first)
     runs = runs.assign(value=values, method=runs["tunes"].fillna(runs["algorithm"]))
     tuned = runs["tunes"].notna()
     has_tuned = tuned.groupby([runs["task"], runs["method"]]).transform("any")
@@ -43,7 +44,7 @@ def overall(
     return table.sort_values(["rank", "algorithm"], ignore_index=True)
 
 
-def _comparable(runs: pd.DataFrame, criterion: Criterion) -> tuple[str, int, pd.Series]:
+def comparable(runs: pd.DataFrame, criterion: Criterion) -> tuple[str, int, pd.Series]:
     """The name and the sign of a figure that can be averaged over tasks, and each run's.
 
     Without a best-known archive, the gap is to an archive that is perfect in every cell.
@@ -68,7 +69,7 @@ def _comparable(runs: pd.DataFrame, criterion: Criterion) -> tuple[str, int, pd.
 def _summary(runs: pd.DataFrame, tasks: int, average: str, sign: int) -> pd.DataFrame:
     rows = {}
     for method, own in runs.groupby("method"):
-        strata = [each.dropna().to_numpy() for _, each in own.groupby("task")["value"]]
+        strata = [each.dropna() for _, each in own.set_index("seed").groupby("task")["value"]]
         if len(strata) == tasks:
             rows[method] = _mean_with_interval(strata, average)
     table = pd.DataFrame(rows.values(), list(rows), ["mean", "ci_low", "ci_high"], dtype=float)
@@ -78,22 +79,14 @@ def _summary(runs: pd.DataFrame, tasks: int, average: str, sign: int) -> pd.Data
     return table
 
 
-def _mean_with_interval(strata: list[Floats], average: str) -> tuple[float, ...]:
-    """The bootstrap draws seeds anew within each task."""
+def mean_over_tasks(samples: Sequence[Floats], average: str) -> Floats:
+    """Of each task's median or mean over its seeds, which are the last axis."""
+    return np.mean([ranking.AVERAGES[average](each, axis=-1) for each in samples], axis=0)
 
-    def mean(*samples: Floats, axis: int) -> Floats:
-        return np.mean([ranking.AVERAGES[average](each, axis=axis) for each in samples], axis=0)
 
-    fewest = min(map(len, strata))
-    if fewest < 2:
-        return float(mean(*strata, axis=0)) if fewest else np.nan, np.nan, np.nan
-    found = stats.bootstrap(
-        strata,
-        mean,
-        n_resamples=ranking.RESAMPLES,
-        batch=max(1, 2**22 // sum(map(len, strata))),
-        confidence_level=ranking.CONFIDENCE,
-        method="percentile",
-        rng=np.random.default_rng(0),
-    )
-    return float(mean(*strata, axis=0)), *found.confidence_interval
+def _mean_with_interval(strata: list[pd.Series], average: str) -> tuple[float, ...]:
+    if any(each.empty for each in strata):
+        return np.nan, np.nan, np.nan
+    mean = partial(mean_over_tasks, average=average)
+    interval = interval_over_seeds(mean, [(None, each) for each in strata])
+    return float(mean([each.to_numpy() for each in strata])), *interval
