@@ -5,12 +5,14 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
 from tabulate import tabulate
 
 from uqdbench.results.board import Board
+from uqdbench.tasks.ids import TaskId
 
 _LEGEND = (
     "Values are medians over the seeds, unless a heading says mean. A gap is the share of the best "
@@ -20,6 +22,9 @@ _LEGEND = (
 _TUNED = "Ranks are at the default settings. Tuned gives the value and (rank) with tuned ones."
 
 MARK_LEGEND = "* marks your runs. The other rows are published."
+
+#: The headings of the columns that hold words, and not numbers.
+WORDS = ("algorithm", "adaptation", "task", "rival", "score", "verdict")
 
 _HEADINGS = {
     "corrected_qd_score": "QD-score",
@@ -44,7 +49,7 @@ class Table:
     note: str = ""
 
     def text(self, style: str = "simple") -> str:
-        align = ["left" if heading == "algorithm" else "right" for heading in self.headings]
+        align = ["left" if heading in WORDS else "right" for heading in self.headings]
         # A terminal is narrow, so there each word of a heading gets a line.
         headings = [
             each.replace(" ", "\n") if style == "simple" else each for each in self.headings
@@ -140,8 +145,14 @@ def _recovery_table(recoveries: pd.DataFrame, most: int, marked: Collection[str]
         ]
         for row in recoveries.itertuples()
     ]
-    headings = ["adaptation", "algorithm", "success", "median trials", "5th to 95th percentile"]
-    return Table("Ways of adapting", [*headings, heading("holds_working_elite")], rows)
+    headings = ["adaptation", "algorithm", "mean success", "median trials"]
+    headings += ["5th to 95th percentile", f"mean {heading('holds_working_elite')}"]
+    note = (
+        "Each row pools the damages of all seeds, and the algorithm is the one that built the map. "
+        f"Success is the share of them that were overcome within {most} trials: higher is better, "
+        "and so are fewer trials. A map holds a working elite if any of its elites would succeed."
+    )
+    return Table("Ways of adapting", headings, rows, note)
 
 
 def _task_table(task: str, entrants: pd.DataFrame, board: Board, marked: Collection[str]) -> Table:
@@ -209,4 +220,15 @@ def _name(algorithm: str, marked: Collection[str]) -> str:
 
 def as_markdown(text: str) -> str:
     """Text that Markdown shows as it is."""
-    return re.sub(r"([\\`*_\[\]<>|&$!#])", r"\\\1", " ".join(text.split()))
+    # It takes two tildes to strike out what lies between them.
+    return re.sub(r"([\\`*_\[\]<>|&$!#]|~(?=.*~))", r"\\\1", " ".join(text.split()))
+
+
+def short_names(tasks: Collection[str]) -> dict[str, str]:
+    """The tasks without their version and the words that all begin with, if they stay apart."""
+    parts = [TaskId.parse(task) for task in tasks]
+    words = [each.name.split("-") for each in parts]
+    shared = len(list(takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))))
+    shared = min(shared, min(map(len, words)) - 1)
+    short = ["-".join(own[shared:]) + each.spelled for own, each in zip(words, parts, strict=True)]
+    return dict(zip(tasks, short if 1 < len(set(short)) == len(tasks) else tasks, strict=True))
