@@ -2,7 +2,7 @@
 
 import io
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,39 +10,44 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import seaborn as sns
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from uqdbench.core.checks import Floats, Integers
+from uqdbench.core.checks import Floats, as_interval
 from uqdbench.core.errors import InputError, unknown_name
 from uqdbench.core.files import replacing
-from uqdbench.core.grid import Grid
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.correction import Archive, Archives
 from uqdbench.evaluation.lookup import MAX_LOOKUP_CELLS
 from uqdbench.evaluation.runner import Result
 from uqdbench.evaluation.scores import at_cells, lookup_by_cell, worth
-from uqdbench.tasks.spec import TaskSpec
+from uqdbench.views.cells import LOWER_IS_BETTER, colour_bar, colour_scale, draw_cells, shape_of
 from uqdbench.views.tables import heading, number
 
-EMPTY_CELL = "#ececec"
-
-# About a panel's width in pixels. On a finer grid, neighbouring cells share a pixel.
-_MOST_PIXELS = 320
+_TRUE_TYPE: Any = {"pdf.fonttype": 42, "ps.fonttype": 42}
 
 
 @contextmanager
-def styled() -> Iterator[None]:
+def styled(changes: Mapping[str, Any] | None = None) -> Iterator[None]:
     # Without parse_math, a dollar sign in a user's label stays a dollar sign.
-    style = {**sns.axes_style("ticks"), **sns.plotting_context("paper"), "text.parse_math": False}
-    with mpl.rc_context(style):
+    style: Any = {
+        **sns.axes_style("ticks"),
+        **sns.plotting_context("paper"),
+        "text.parse_math": False,
+    }
+    with mpl.rc_context(style | dict(changes or {})):
         yield
 
 
 class NotebookFigure(Figure):
     """A figure that a notebook shows although pyplot does not hold it."""
+
+    def savefig(self, fname: Any, **options: Any) -> None:
+        """With TrueType fonts: publishers refuse the Type 3 fonts that matplotlib prefers."""
+        # A PdfPages writes its fonts when it closes, and they must be of the kind that was drawn.
+        with mpl.rc_context({} if isinstance(fname, PdfPages) else _TRUE_TYPE):
+            super().savefig(fname, **options)
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
@@ -51,25 +56,25 @@ class NotebookFigure(Figure):
 
 
 def panels(
-    rows: int, columns: int, extra_width: float = 0.8, size: float = 3.4
+    rows: int, columns: int, extra_width: float = 0.8, size: float = 3.4, shape: float = 1
 ) -> tuple[Figure, Any]:
-    """A figure of square panels. Lengths are in inches."""
-    inches = (size * columns + extra_width, size * rows + 0.3)
+    """A figure of panels that are `shape` times as high as wide. Lengths are in inches."""
+    inches = (size * columns + extra_width, (size * shape + 0.7 * (1 - shape)) * rows + 0.3)
     figure = NotebookFigure(figsize=inches, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False)
 
 
-def rendered(figure: Figure, kind: str = "png") -> bytes:
+def rendered(figure: Figure, kind: str = "png", dpi: int = 110) -> bytes:
     if kind not in figure.canvas.get_supported_filetypes():
         raise unknown_name("kind of picture", kind, figure.canvas.get_supported_filetypes())
     buffer = io.BytesIO()
     with styled():
-        figure.savefig(buffer, format=kind, dpi=110)
+        figure.savefig(buffer, format=kind, dpi=dpi)
     return buffer.getvalue()
 
 
-def save(figure: Figure, path: Path) -> None:
-    content = rendered(figure, path.suffix.lower().lstrip(".") or "png")
+def save(figure: Figure, path: Path, dpi: int = 110) -> None:
+    content = rendered(figure, path.suffix.lower().lstrip(".") or "png", dpi)
     with replacing(path) as file:
         file.write(content)
 
@@ -88,24 +93,31 @@ def _named(source: Result | Archives | Mapping[str, Result | Archives]) -> dict[
     return {name: archives_of(each) for name, each in source.items()}
 
 
-def plot_archives(source: Result | Archives | Mapping[str, Result | Archives]) -> Figure:
+def plot_archives(
+    source: Result | Archives | Mapping[str, Result | Archives],
+    *,
+    fitness_range: tuple[float, float] | None = None,
+) -> Figure:
     """The illusory archive beside the corrected one, on one colour scale.
 
-    A mapping from names to results on one task gives a row for each.
+    A mapping from names to results on one task gives a row for each. The colours span the 2nd to
+    the 98th percentile of the fitness, unless `fitness_range` fixes them for several figures.
     """
     named = _named(source)
     rows = {name: _both(archives) for name, archives in named.items()}
     spec = next(iter(named.values())).task.spec
     scale = colour_scale([archive.fitness for row in rows.values() for archive in row.values()])
+    if fitness_range is not None:
+        scale = Normalize(*as_interval("fitness_range", fitness_range))
     with styled():
-        figure, axes = panels(len(rows), max(len(row) for row in rows.values()))
+        figure, axes = panels(len(rows), max(map(len, rows.values())), shape=shape_of(spec))
         for (name, row), line in zip(rows.items(), axes, strict=True):
             for (kind, archive), ax in zip(row.items(), line, strict=False):
-                image = draw_cells(ax, spec, archive.cells, archive.fitness, scale, "viridis")
+                image = draw_cells(ax, spec, archive.cells, archive.fitness, scale)
                 ax.set_title(f"{kind}: {len(archive) / spec.grid.size:.1%} of the cells")
-            line[0].set_ylabel(name)
+            line[0].set_ylabel(f"{name}\n{line[0].get_ylabel()}".strip())
         if not spec.environment.flat_fitness:
-            figure.colorbar(image, ax=axes, label="fitness", extend="both", aspect=20 * len(rows))
+            colour_bar(image, axes, "fitness", extend="both", aspect=20 * len(rows))
         figure.suptitle(textwrap.fill(spec.id, 80))
     return figure
 
@@ -124,12 +136,14 @@ def plot_variance(source: Result | Archives | Mapping[str, Result | Archives]) -
     largest = max(each.corrected.variance.max(initial=0) for each in named.values())
     scale = Normalize(0, reference or largest or 1)
     with styled():
-        figure, axes = panels(1, len(named), extra_width=1.2)
+        figure, axes = panels(1, len(named), extra_width=1.2, shape=shape_of(task.spec))
         for (name, archives), ax in zip(named.items(), axes[0], strict=True):
             corrected = archives.corrected
-            image = draw_cells(ax, task.spec, corrected.cells, corrected.variance, scale, "flare")
+            image = draw_cells(
+                ax, task.spec, corrected.cells, corrected.variance, scale, LOWER_IS_BETTER
+            )
             ax.set_title(name)
-        figure.colorbar(image, ax=axes, label="descriptor variance", extend="max")
+        colour_bar(image, axes, "descriptor variance", extend="max")
         figure.suptitle(textwrap.fill(task.spec.id, 45 * len(named)))
     return figure
 
@@ -144,11 +158,11 @@ def plot_lookup(source: Result | Archives | Mapping[str, Result | Archives]) -> 
     delivered = {name: _delivered(archives) for name, archives in named.items()}
     scale = Normalize(0, max(1, *(each.max() for each in delivered.values())))
     with styled():
-        figure, axes = panels(1, len(named), extra_width=1.2)
+        figure, axes = panels(1, len(named), extra_width=1.2, shape=shape_of(spec))
         for (name, values), ax in zip(delivered.items(), axes[0], strict=True):
-            image = draw_cells(ax, spec, np.arange(len(values)), values, scale, "mako")
+            image = draw_cells(ax, spec, np.arange(len(values)), values, scale)
             ax.set_title(f"{name}\n{heading('lookup_score')} {number(values.sum())}".strip())
-        figure.colorbar(image, ax=axes, label="worth delivered")
+        colour_bar(image, axes, "worth delivered")
         figure.suptitle(textwrap.fill(spec.id, 45 * len(named)))
     return figure
 
@@ -175,10 +189,10 @@ def plot_loss(source: Result | Archives) -> Figure:
     scale = Normalize(0, max(colour_scale([loss]).vmax or 0, 1e-6))
     with styled():
         figure, ((ax,),) = panels(1, 1, extra_width=1.4)
-        draw_cells(ax, spec, missed, np.ones(len(missed)), Normalize(0, 1), "Greys")
-        image = draw_cells(ax, spec, filled, loss, scale, "YlOrRd")
-        figure.colorbar(image, ax=ax, label=f"{heading(spec.headline)} lost", extend="max")
-        ax.set_title(f"{len(missed):,} reachable cells are empty (black)")
+        draw_cells(ax, spec, missed, np.ones(len(missed)), Normalize(0, 2), "gray")
+        image = draw_cells(ax, spec, filled, loss, scale, LOWER_IS_BETTER)
+        colour_bar(image, ax, f"{heading(spec.headline)} lost", extend="max")
+        ax.set_title(f"{len(missed):,} reachable cells are empty (dark grey)")
         figure.suptitle(spec.id)
     return figure
 
@@ -188,55 +202,3 @@ def _worth(archives: Archives) -> Floats:
     if values is None:
         raise InputError(f"{archives.task.spec.id} has no reference variance to judge a cell by.")
     return values
-
-
-def colour_scale(values: Sequence[Floats]) -> Normalize:
-    """A scale that a few extreme cells do not wash out."""
-    pooled = np.concatenate(values)
-    low, high = np.percentile(pooled, [2, 98]) if len(pooled) else (0, 0)
-    return Normalize(low, high) if low < high else Normalize(low - 1, high + 1)
-
-
-def draw_cells(
-    ax: Axes, spec: TaskSpec, cells: Integers, values: Floats, scale: Normalize, palette: str
-) -> Any:
-    """Colour each cell by its value. Other cells than a plane's grid are drawn as points."""
-    grid, colours = spec.grid, sns.color_palette(palette, as_cmap=True)
-    across, up = (*grid.bounds, (0.0, 1.0))[:2]
-    ax.set_facecolor(EMPTY_CELL)
-    if isinstance(grid, Grid) and grid.dimensions <= 2:
-        image: Any = ax.imshow(
-            _pixels(grid, cells, values).T,
-            origin="lower",
-            extent=(*across, *up),
-            interpolation="nearest",
-            cmap=colours,
-            norm=scale,
-        )
-    else:
-        order = np.argsort(values)
-        x, y = grid.centres_of(cells[order])[:, [0, min(1, grid.dimensions - 1)]].T
-        image = ax.scatter(x, y, c=values[order], s=9, linewidths=0, cmap=colours, norm=scale)
-    frame(ax, spec)
-    return image
-
-
-def _pixels(grid: Grid, cells: Integers, values: Floats) -> Floats:
-    """The mean value of the filled cells in each pixel, or NaN where there are none."""
-    shape = (*grid.shape, 1)[:2]
-    width, height = (min(length, _MOST_PIXELS) for length in shape)
-    x, y = np.unravel_index(cells, shape)
-    pixels = x * width // shape[0] * height + y * height // shape[1]
-    counts, sums = (np.bincount(pixels, each, width * height) for each in (None, values))
-    return np.where(counts, sums / np.maximum(counts, 1), np.nan).reshape(width, height)
-
-
-def frame(ax: Axes, spec: TaskSpec) -> None:
-    """Set the axes to the descriptor's first two dimensions, and draw the task's scenery."""
-    across, up = (*spec.grid.bounds, (0.0, 1.0))[:2]
-    scenery = spec.environment.scenery()
-    ax.add_collection(
-        LineCollection(list(scenery.reshape(-1, 2, 2)), colors="black", clip_on=False)
-    )
-    ax.set(xlim=across, ylim=up, aspect="equal" if len(scenery) or across == up else "auto")
-    ax.yaxis.set_inverted(spec.environment.y_points_down)

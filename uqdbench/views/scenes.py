@@ -11,7 +11,8 @@ from uqdbench.evaluation.runner import Result
 from uqdbench.recovery.adaptation import Recovery
 from uqdbench.recovery.protocol import DamageCase
 from uqdbench.tasks.spec import TaskSpec
-from uqdbench.views.figures import archives_of, colour_scale, draw_cells, panels, styled
+from uqdbench.views.cells import colour_bar, colour_scale, draw_cells, shape_of
+from uqdbench.views.figures import archives_of, panels, styled
 
 
 def sketches_of(spec: TaskSpec, solutions: Floats) -> Floats:
@@ -32,14 +33,14 @@ def plot_elites(source: Result | Archives, count: int = 16) -> Figure:
         apart = np.minimum(apart, np.linalg.norm(offsets, axis=1))
     sketches = sketches_of(spec, elites.solutions[chosen])
     with styled():
-        figure, ((ax,),) = panels(1, 1, size=5)
+        figure, ((ax,),) = panels(1, 1, size=5, shape=shape_of(spec))
         scale = colour_scale([elites.fitness])
-        image = draw_cells(ax, spec, elites.cells, elites.fitness, scale, "viridis")
+        image = draw_cells(ax, spec, elites.cells, elites.fitness, scale)
         for colour, width in (("white", 2.6), ("black", 1.2)):
             ax.add_collection(LineCollection(list(sketches), colors=colour, linewidths=width))
         ax.plot(*sketches[:, -1].T, "o", color="crimson", mec="white")
         ax.set_title(spec.id)
-        figure.colorbar(image, ax=ax, label="fitness", extend="both", shrink=0.8)
+        colour_bar(image, ax, "fitness", extend="both", shrink=0.8)
     return figure
 
 

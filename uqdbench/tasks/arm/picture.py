@@ -11,7 +11,8 @@ from uqdbench.recovery.adaptation import Recovery
 from uqdbench.tasks.ids import TaskId
 from uqdbench.tasks.registry import spec as spec_of
 from uqdbench.tasks.spec import TaskSpec
-from uqdbench.views.figures import draw_cells, panels, styled
+from uqdbench.views.cells import colour_bar, draw_cells
+from uqdbench.views.figures import panels, styled
 from uqdbench.views.scenes import sketches_of
 
 
@@ -31,12 +32,12 @@ def plot_trials(
         for ax in axes.flat[recovery.trials :]:
             ax.set_visible(False)
         for trial, (ax, predicted) in enumerate(zip(axes.flat, recovery.predictions, strict=False)):
-            image = draw_cells(ax, intact, cells, predicted, Normalize(-0.6, 0), "mako")
-            for (name, lines), colour in zip(arms.items(), ("gold", "crimson"), strict=True):
+            image = draw_cells(ax, intact, cells, predicted, Normalize(-0.6, 0))
+            for (name, lines), colour in zip(arms.items(), ("darkorange", "crimson"), strict=True):
                 ax.plot(*lines[trial].T, ".-", color=colour, label=name)
             ax.add_patch(Circle(target, radius, fill=False, color="black", label="target"))
             ax.set_title(f"Trial {trial + 1}: {-recovery.performances[trial]:.3f} m away")
-        figure.colorbar(image, ax=axes, label="predicted performance", extend="min", shrink=0.8)
+        colour_bar(image, axes, "predicted performance", extend="min", shrink=0.8)
         handles = axes.flat[0].get_legend_handles_labels()
         figure.legend(*handles, loc="outside lower center", ncols=3, frameon=False)
         figure.suptitle(damaged.id)

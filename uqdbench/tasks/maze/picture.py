@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 
 from uqdbench.evaluation.correction import Archives
 from uqdbench.evaluation.runner import Result
-from uqdbench.views.figures import archives_of, frame, panels, styled
+from uqdbench.views.cells import frame, shape_of
+from uqdbench.views.figures import archives_of, panels, styled
 from uqdbench.views.scenes import sketches_of
 
 
@@ -19,12 +20,10 @@ def plot_maze(source: Result | Archives) -> Figure:
     samples = source.samples if isinstance(source, Result) else None
     ends = (elites.descriptors if samples is None else samples[1])[:, -2:]
     with styled():
-        figure, ((ax,),) = panels(1, 1, size=5)
+        figure, ((ax,),) = panels(1, 1, size=5, shape=shape_of(spec))
         ax.plot(*ends.T, ".", markersize=1.5 if len(ends) > 3000 else 4, alpha=0.5, mew=0)
         for path in sketches_of(spec, elites.solutions[np.argsort(-elites.fitness)[:1]]):
             ax.plot(*path.T, color="crimson", label="best path")
-        for (name, place), marker in zip(spec.environment.landmarks().items(), "o*", strict=False):
-            ax.plot(*place, marker, color="gold", markersize=11, mec="black", label=name)
         frame(ax, spec)
         by = f": {source.algorithm}" if isinstance(source, Result) else ""
         ax.set_title(f"{spec.id}{by}, {len(ends):,} end points")
