@@ -88,3 +88,32 @@ def user_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def board_with():
+    """Makes a board from {task: {algorithm: look-up gaps}}. A dict of gaps names its seeds."""
+    from uqdbench.results.board import Board, Rules
+    from uqdbench.results.records import FORMAT, Record
+    from uqdbench.suites.suite import Criterion
+
+    def make(gaps, name="made-up", ranking=None, instances=False, **cells):
+        records = [
+            Record(
+                {"task": task, "algorithm": algorithm, "seed": seed, "fingerprint": "f"}
+                | {"evaluations": 100, "budget": 100, "headline": "corrected_qd_score"}
+                | {"lookup_gap": gap, "corrected_qd_score": 10 * (1 - gap), "format": FORMAT}
+                | {"instance": seed if instances else None, "suite": name}
+                | {"tunes": algorithm[:-6] if algorithm.endswith("-tuned") else None}
+                | {key: cell(gap) if callable(cell) else cell for key, cell in cells.items()},
+                [{"evaluations": 1, "lookup_gap": 1}, {"evaluations": 100, "lookup_gap": gap}],
+            ).stamped()
+            for task, entrants in gaps.items()
+            for algorithm, own in entrants.items()
+            for seed, gap in (own.items() if isinstance(own, dict) else enumerate(own))
+        ]
+        criteria = tuple(ranking or [Criterion()])
+        rules = Rules(name=name, description="", tasks=tuple(gaps), ranking=criteria, columns=())
+        return Board.of(rules, records)
+
+    return make

@@ -59,8 +59,10 @@ if TYPE_CHECKING:
     from uqdbench.results.sweep import sweep
     from uqdbench.suites.suite import Criterion, Entry, Suite
     from uqdbench.tasks.maze.picture import plot_maze
+    from uqdbench.views.comparison import Comparison, compare
     from uqdbench.views.curves import plot_curves
     from uqdbench.views.figures import plot_archives, plot_lookup, plot_loss, plot_variance
+    from uqdbench.views.profiles import plot_profile
     from uqdbench.views.report import write_report
     from uqdbench.views.scenes import plot_elites, plot_recovery
     from uqdbench.views.sweeps import plot_sweep
@@ -70,9 +72,11 @@ __version__ = VERSION
 # These load pandas, seaborn or scipy, so they are imported when they are first used.
 _ON_DEMAND = {
     "Board": "results.board",
+    "Comparison": "views.comparison",
     "Criterion": "suites.suite",
     "Entry": "suites.suite",
     "Suite": "suites.suite",
+    "compare": "views.comparison",
     "leaderboard": "results.ranking",
     "plot_archives": "views.figures",
     "plot_curves": "views.curves",
@@ -80,6 +84,7 @@ _ON_DEMAND = {
     "plot_lookup": "views.figures",
     "plot_loss": "views.figures",
     "plot_maze": "tasks.maze.picture",
+    "plot_profile": "views.profiles",
     "plot_recovery": "views.scenes",
     "plot_variance": "views.figures",
     "published": "results.board",
@@ -107,6 +112,7 @@ __all__ = [
     "Archives",
     "Board",
     "Cells",
+    "Comparison",
     "Count",
     "Criterion",
     "DeepAlgorithm",
@@ -146,6 +152,7 @@ __all__ = [
     "algorithms",
     "best_known",
     "check",
+    "compare",
     "correct",
     "damage_cases",
     "displacement_trial_and_error",
@@ -163,6 +170,7 @@ __all__ = [
     "plot_lookup",
     "plot_loss",
     "plot_maze",
+    "plot_profile",
     "plot_recovery",
     "plot_sweep",
     "plot_variance",

@@ -51,6 +51,14 @@ def test_the_default_is_what_the_board_ranks_by_if_it_has_a_curve(
     assert [each.algorithm for each in curves_of(board, algorithms=["a", "b"])] == ["a", "b"]
 
 
+def test_a_score_of_the_end_alone_is_one_point():
+    success = [0.1, 0.5, 0.2]
+    several = board_of({"a": [{1: 1, 9: 2}] * 3}, success=success)
+    single = board_of({"a": [{9: 2}] * 3}, ["success"], success=success)
+    for (curve,) in (curves_of(several, "success"), curves_of(single)):
+        assert (curve.score, curve.evaluations, curve.middle) == ("success", [9], [0.2])
+
+
 def test_the_share_solved_rises_at_each_solution():
     times = [300, np.nan, 40, 300, np.nan]
     board = board_of(
@@ -83,7 +91,8 @@ def test_a_gap_that_prices_the_spread_is_not_guessed_from_the_qd_score():
     ("options", "message"),
     [
         ({"score": "lookup_gab"}, "Did you mean 'lookup_gap'"),
-        ({"score": "success"}, "success is kept only at the end of a run. These have curves: cor"),
+        ({"score": "lacking"}, "There is no lacking on T-v0"),
+        ({"score": "evaluations_to_solve"}, "The score 'solved' shows it"),
         ({"algorithms": ["b"]}, "Unknown algorithm 'b'. Choose from: a."),
         ({"algorithms": []}, "algorithms must be a name"),
         ({"tasks": "T-v1"}, "Did you mean 'T-v0'"),
@@ -91,4 +100,4 @@ def test_a_gap_that_prices_the_spread_is_not_guessed_from_the_qd_score():
 )
 def test_refusals_name_the_cause(options, message):
     with pytest.raises(InputError, match=message):
-        curves_of(board_of({"a": [{1: 1}]}, success=1.0), **options)
+        curves_of(board_of({"a": [{1: 1}]}, lacking=np.nan), **options)

@@ -33,7 +33,7 @@ def test_the_variance_map_shows_the_variance(result):
 
 def test_curves_show_the_median():
     results = [uqdbench.run("map-elites", TASK, seed=seed, budget=2000) for seed in range(3)]
-    line = uqdbench.plot_curves(results).axes[0].lines[0]
+    line = uqdbench.plot_curves(results, "lookup_score").axes[0].lines[0]
     assert line.get_ydata() == pytest.approx(
         np.median([r.history.lookup_score for r in results], 0)
     )

@@ -45,6 +45,11 @@ Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this
 Timeout = Annotated[float | None, _option("--timeout", "SECONDS", "The most one run may take.")]
 SuiteName = Annotated[str | None, typer.Argument(metavar="[SUITE]", help="All, by default.")]
 Root = Annotated[Path | None, _option("--dir", "DIR", "Another folder than leaderboards/.")]
+Sources = Annotated[
+    list[str],
+    typer.Argument(metavar="DIR...", help="Results folders, or a published board's name."),
+]
+Score = Annotated[str | None, _option("--score", "COLUMN", "By default what the board ranks by.")]
 
 
 @app.command("list")
@@ -224,6 +229,55 @@ def report(
     for place in imports or []:
         import_place(place)
     print(f"Wrote {write_report(folder)}.")
+
+
+@app.command()
+def compare(
+    sources: Sources,
+    algorithm: Annotated[
+        str | None, _option("--algorithm", "NAME", "The one to test; by default your own.")
+    ] = None,
+    against: Annotated[
+        Texts, _option("--against", "NAME", "A rival. Repeat it for several; all by default.")
+    ] = None,
+    task: Tasks = None,
+    score: Score = None,
+    by: Annotated[
+        str, _option("--by", "rival|task", "A table, and a correction, for each of these.")
+    ] = "rival",
+    out: Annotated[Path | None, _option("--out", "FILE", "A .tex, .md, .csv or .txt.")] = None,
+    kind: Annotated[
+        str | None, _option("--format", "NAME", "text, markdown, latex or csv.")
+    ] = None,
+    standalone: Annotated[bool, typer.Option("--standalone", help="A whole document.")] = False,
+) -> None:
+    """Test one algorithm against others: differences, intervals and corrected p-values."""
+    from uqdbench.cli.compare import compare_and_show
+
+    chosen = {"algorithm": algorithm, "against": against or None, "tasks": task or None}
+    compare_and_show(sources, out, kind, standalone, score=score, by=by, **chosen)
+
+
+@app.command()
+def plot(
+    sources: Sources,
+    algorithm: Annotated[
+        Texts, _option("--algorithm", "NAME", "Yours or a published one. Repeat it for several.")
+    ] = None,
+    task: Tasks = None,
+    score: Score = None,
+    profile: Annotated[bool, typer.Option("--profile", help="A performance profile.")] = False,
+    log: Annotated[bool, typer.Option("--log", help="A logarithmic axis of scores.")] = False,
+    width: Annotated[
+        str, _option("--width", "column|page|INCHES", "By default a column for up to four panels.")
+    ] = "journal",
+    out: Annotated[Path | None, _option("--out", "FILE", "By default curves.pdf.")] = None,
+) -> None:
+    """Draw chosen algorithms' curves or profiles, at the size of a journal's figure."""
+    from uqdbench.cli.compare import plot_and_save
+
+    chosen = {"algorithms": algorithm or None, "tasks": task or None}
+    plot_and_save(sources, out, profile, log, width, score=score, **chosen)
 
 
 @app.command()

@@ -15,12 +15,16 @@ from uqdbench.evaluation.scores import SCORE_NAMES
 from uqdbench.results import ranking
 from uqdbench.results.board import Board, Rules
 from uqdbench.results.migration import known_task
-from uqdbench.results.selection import Names, chosen_algorithms, chosen_tasks, criterion_of
+from uqdbench.results.selection import (
+    STANDING_FOR_OTHERS,
+    Names,
+    chosen_algorithms,
+    chosen_tasks,
+    criterion_of,
+)
 from uqdbench.suites.suite import Criterion
 
 SOLVED = "solved"
-
-_STANDING_FOR_OTHERS = ("lookup", "headline")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,14 +56,15 @@ def curves_of(
 ) -> list[Curve]:
     """Task by task, from the first in rank to the last, or in the order of `algorithms`.
 
-    `score` is one of `curve_scores`, or "lookup" or "headline" as for a `Criterion`. By default it
-    is what the board ranks by, or the headline score where that is measured only at a run's end.
+    `score` is a column, or "lookup" or "headline" as for a `Criterion`. One that is not among
+    `curve_scores` gives a single point. By default it is what the board ranks by, or the headline
+    score where only that has a curve.
     """
     named = chosen_algorithms(algorithms, board.leaderboard["algorithm"])
     curves = []
     for task in chosen_tasks(tasks, board.runs["task"]):
         runs, points = (table[table["task"] == task] for table in (board.runs, board.history))
-        points = _with_corrected_gap(points, runs)
+        points = _with_ends(_with_corrected_gap(points, runs), runs)
         column = _column(board, score, runs, points)
         sign = ranking.signs(criterion_of(column, board.rules.ranking), pd.Series([column]))
         entrants = board.leaderboard[board.leaderboard["task"] == task].set_index("algorithm")
@@ -99,6 +104,11 @@ def curve_scores(board: Board) -> list[str]:
     return [name for name in (*SCORE_NAMES, SOLVED) if name in found]
 
 
+def has_curves(board: Board) -> bool:
+    """Whether what it shows by default is more than a point for each run."""
+    return len(board.history) > len(board.runs) or board.rules.ranking[0].column == SOLVED
+
+
 def board_of_results(results: Sequence[Result]) -> Board:
     """Runs that were made one by one, as much of a board as their curves need."""
     if not results or not all(isinstance(each, Result) for each in results):
@@ -130,19 +140,27 @@ def _scores(runs: pd.DataFrame, points: pd.DataFrame) -> list[str]:
 
 
 def _column(board: Board, score: str | None, runs: pd.DataFrame, points: pd.DataFrame) -> str:
-    kept, task = _scores(runs, points), runs["task"].iloc[0]
-    if score is None or score in _STANDING_FOR_OTHERS:
-        column = ranking.measure_names(runs, criterion_of(score, board.rules.ranking).column).iloc[
-            0
-        ]
-        whole = column in kept and (column == SOLVED or points[column].notna().all())
+    task = runs["task"].iloc[0]
+    if score is None or score in STANDING_FOR_OTHERS:
+        names = ranking.measure_names(runs, criterion_of(score, board.rules.ranking).column)
+        column = SOLVED if names.iloc[0] == "evaluations_to_solve" else names.iloc[0]
+        whole = column == SOLVED or (column in points and points[column].notna().all())
         return column if whole else runs["headline"].iloc[0]
-    if score in kept:
-        return score
-    if score not in board.runs:
-        raise unknown_name("score", score, [*kept, *_STANDING_FOR_OTHERS])
-    cause = "is kept only at the end of a run" if runs[score].notna().any() else "does not exist"
-    raise InputError(f"On {task}, {score} {cause}. These have curves: {', '.join(kept)}.")
+    if score == "evaluations_to_solve":
+        raise InputError(f"Only some runs have {score}. The score {SOLVED!r} shows it for all.")
+    known = [name for name in ranking.measures(points) if name != "evaluations"]
+    if score not in known:
+        raise unknown_name("score", score, [*known, *STANDING_FOR_OTHERS])
+    if points[score].isna().all():
+        raise InputError(f"There is no {score} on {task}. Choose another score, or other tasks.")
+    return score
+
+
+def _with_ends(points: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """What was measured only at the end of a run joins its last point."""
+    final = [name for name in ranking.measures(runs) if name not in points]
+    key = ["algorithm", "seed", "evaluations"]
+    return points.merge(runs[key + final].drop_duplicates(key), "left", key)
 
 
 def _with_corrected_gap(points: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:

@@ -62,10 +62,10 @@ def leaderboard(
     lists = list(zip(table.index.get_level_values("task"), table["tunes"].notna(), strict=True))
     table["tied_with_next"] = _ties(lists, [run_order[each] for each in rows])
 
-    measures = _measures(runs)
-    numbers = runs[measures].astype(float).groupby(entrants)
+    columns = measures(runs)
+    numbers = runs[columns].astype(float).groupby(entrants)
     parts = [numbers.median(), *(numbers.quantile(q / 4).add_suffix(f"_q{q}") for q in (1, 3))]
-    summary = pd.concat(parts, axis=1)[[m + end for m in measures for end in ("", "_q1", "_q3")]]
+    summary = pd.concat(parts, axis=1)[[m + end for m in columns for end in ("", "_q1", "_q3")]]
     summary = summary.copy()  # Of many small pieces, which pandas would warn of.
     for i, criterion in enumerate(criteria):
         if i and criterion.average == "mean":
@@ -86,7 +86,7 @@ def distinct(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.iloc[np.lexsort([runs["seed"], order])].reset_index(drop=True)
 
 
-def _measures(runs: pd.DataFrame) -> list[str]:
+def measures(runs: pd.DataFrame) -> list[str]:
     return [name for name in runs.select_dtypes("number") if name not in _NOT_MEASURES]
 
 
@@ -95,10 +95,8 @@ def measure_names(runs: pd.DataFrame, column: str) -> pd.Series:
     if column == "headline":
         return runs["headline"]
     if column != "lookup":
-        if column not in _measures(runs):
-            raise unknown_name(
-                "column to rank by", column, [*_measures(runs), "lookup", "headline"]
-            )
+        if column not in measures(runs):
+            raise unknown_name("column to rank by", column, [*measures(runs), "lookup", "headline"])
         return pd.Series(column, index=runs.index)
     # The headline is left for runs of format 1 whose elites were not kept.
     return first_that_all_have(runs, ["lookup_gap", "lookup_score"], runs["headline"])

@@ -84,12 +84,17 @@ def interval_of_shares(ours: Floats, theirs: Floats) -> Floats:
 
 
 def interval_over_seeds(
-    statistic: Callable[[list[Floats]], Floats], samples: Sequence[tuple[Hashable, pd.Series]]
+    statistic: Callable[[list[Floats]], Floats],
+    samples: Sequence[tuple[Hashable, pd.Series]],
+    *,
+    outputs: int = 1,
+    confidence: float = CONFIDENCE,
 ) -> Floats:
     """The percentile bootstrap interval of `statistic`, which gets each sample with its seeds last.
 
     Samples with the same key and the same seeds are drawn together, as they may move together: a
     seed gives an algorithm the same random numbers on every task, and all algorithms one instance.
+    A statistic with several `outputs` has them on its first axis.
     """
     keys = [(key, *sample.index) for key, sample in samples]
     groups = {key: at for at, key in enumerate(dict.fromkeys(keys))}
@@ -106,12 +111,20 @@ def interval_over_seeds(
         of_draws,
         axis=-1,
         n_resamples=RESAMPLES,
-        batch=max(1, 2**22 // sum(len(values) for values, _ in columns)),
-        confidence_level=CONFIDENCE,
+        batch=max(1, 2**22 // outputs // sum(len(values) for values, _ in columns)),
+        confidence_level=confidence,
         method="percentile",
         rng=np.random.default_rng(0),
     )
     return np.array(found.confidence_interval)
+
+
+def confidence_for_means(seeds: int, *, paired: bool) -> float:
+    """The level at which a bootstrap of a difference of means is as wide as Student's interval."""
+    if seeds < 2:
+        return CONFIDENCE
+    t = stats.t.isf(LEVEL / 2, (seeds - 1) * (1 if paired else 2))
+    return float(1 - 2 * stats.norm.sf(min(t * math.sqrt(seeds / (seeds - 1)), 5)))
 
 
 def share_instances(runs: pd.DataFrame) -> bool:

@@ -8,6 +8,7 @@ from uqdbench.core.settings import parse_label
 from uqdbench.evaluation.runner import Result
 from uqdbench.execution.jobs import Job
 from uqdbench.results.board import Board, published_folder
+from uqdbench.results.curves import has_curves
 from uqdbench.suites.suite import Suite
 from uqdbench.views.tables import as_markdown, legend, tables_of
 
@@ -20,7 +21,7 @@ def illustrate(suite: Suite, jobs: list[Job], board: Board, folder: Path, change
         chosen = (job for job in jobs if (job.plan.task.id, job.plan.label) == (task, label))
         return next(chosen).result(**options)
 
-    if _has_curves(board) and (changed or not (folder / "curves.png").exists()):
+    if has_curves(board) and (changed or not (folder / "curves.png").exists()):
         save_curves(board, folder / "curves.png")
     if suite.showcase and (changed or not (folder / "showcase.png").exists()):
         save(suite.showcase(replay), folder / "showcase.png")
@@ -39,10 +40,6 @@ def save_curves(board: Board, path: Path) -> None:
         picture.quantize(256, dither=Image.Dither.NONE).save(file, "png", optimize=True)
 
 
-def _has_curves(board: Board) -> bool:
-    return len(board.history) > len(board.runs)
-
-
 def page(suite: Suite, board: Board) -> str:
     command = f"uqdbench leaderboard {parse_label(suite.name)[0]}"
     parts = [f"# {as_markdown(suite.name)}", as_markdown(suite.description)]
@@ -56,8 +53,8 @@ def page(suite: Suite, board: Board) -> str:
         parts.append(f"It is also published at {' and '.join(links)} evaluations.")
     parts.append(f"`{command}` writes this page from [runs.csv](runs.csv). {legend(board)}")
     parts += [table.markdown() for table in tables_of(board)]
-    if _has_curves(board):
-        parts.append("## Curves\n\n![Median and quartiles against evaluations](curves.png)")
+    if has_curves(board):
+        parts.append("## Curves\n\n![The first algorithms against evaluations](curves.png)")
     if suite.showcase:
         parts.append("## One run\n\n![A picture of one run](showcase.png)")
     return "\n\n".join(parts) + "\n"

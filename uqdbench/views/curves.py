@@ -1,109 +1,131 @@
 """Scores against evaluations."""
 
-import math
-import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
-from uqdbench.core.checks import Floats
-from uqdbench.core.errors import InputError, unknown_name
-from uqdbench.core.settings import label
+from uqdbench.core.errors import InputError
 from uqdbench.evaluation.runner import Result
-from uqdbench.results.board import Board
-from uqdbench.views.figures import panels, styled
-from uqdbench.views.tables import heading
+from uqdbench.results.curves import SOLVED, Curve, board_of_results, curves_of
+from uqdbench.results.pool import Pool, Source
+from uqdbench.results.selection import STANDING_FOR_OTHERS, Names
+from uqdbench.views.lines import (
+    Looks,
+    Width,
+    add_legend,
+    chosen,
+    count_logarithmically,
+    looks_of,
+    sheet,
+    wrapped,
+)
+from uqdbench.views.tables import averaged, heading, short_names
 
-_DASHES = ("-", "--", ":", "-.")
 
-
-def plot_curves(source: Board | Result | Sequence[Result], score: str = "lookup") -> Figure:
+def plot_curves(
+    source: Source | Result | Iterable[Source] | Iterable[Result],
+    score: str | None = None,
+    *,
+    algorithms: Names = None,
+    tasks: Names = None,
+    width: Width = None,
+    log: bool = False,
+) -> Figure:
     """The median and quartiles of a score against evaluations: a panel for each task.
 
-    `score` is a column, or "headline", or "lookup": the look-up score where every point has one,
-    and else the headline score. A board's tuned copies of a method are left out.
+    Args:
+        source: What `compare` takes, or results of `run`.
+        score: A column, "lookup" or "headline". By default what the board ranks by, or the headline
+            score if only that has a curve. "solved" gives the share of the seeds that
+            have solved the task.
+        algorithms: Published ones too. By default the source's own, or the first six of many.
+        tasks: By default all.
+        width: "column" or "page" of a journal, "journal" for whichever suits, or inches.
+        log: Whether the score's axis is logarithmic, which tells small gaps apart.
     """
-    history, headlines = _histories(source)
-    if score not in ("lookup", "headline") and score not in history:
-        raise unknown_name("score", score, [*history.columns, "lookup", "headline"])
-    names = sorted(history["algorithm"].unique())
-    palette = sns.color_palette("colorblind")
-    looks = {
-        name: {"color": palette[i % 10], "linestyle": _DASHES[i // 10 % len(_DASHES)]}
-        for i, name in enumerate(names)
-    }
-    tasks = history["task"].nunique()
-    columns = min(4, tasks)
-    with styled():
-        figure, axes = panels(math.ceil(tasks / columns), columns, extra_width=1.5)
-        for ax in axes.flat[tasks:]:
-            ax.remove()
-        for (task, points), ax in zip(history.groupby("task", sort=False), axes.flat, strict=False):
-            column = _column(points, score, headlines[task])
-            for name, own in points.dropna(subset=column).groupby("algorithm"):
-                spent, (low, middle, high) = _quartiles(own, column)
-                marker = "o" if len(spent) == 1 else ""
-                sns.lineplot(x=spent, y=middle, errorbar=None, ax=ax, marker=marker, **looks[name])
-                ax.fill_between(spent, low, high, color=looks[name]["color"], alpha=0.2, lw=0)
-            ax.set(title=textwrap.fill(str(task), 45), xlabel="evaluations", ylabel=heading(column))
-            _logarithmic(ax, points["evaluations"].min(), points["evaluations"].max())
-            sns.despine(ax=ax)
-        lines = [Line2D([], [], label=name, **looks[name]) for name in names]
-        figure.legend(handles=lines, loc="outside lower center", ncols=columns, frameon=False)
-        figure.set_figheight(figure.get_figheight() + 0.18 * math.ceil(len(names) / columns))
+    pool = _pool(source)
+    names, on, left_out = chosen(pool, algorithms, tasks)
+    curves = curves_of(pool.only(names), score, algorithms=names, tasks=on)
+    by_task = {task: own for task in on if (own := [c for c in curves if c.task == task])}
+    looks, titles = looks_of(names), short_names(list(by_task))
+    labels = {task: _label(own[0]) for task, own in by_task.items()}
+    ranked_by, unranked = pool.own.rules.ranking[0].column, ""
+    if score is None and ranked_by not in (*STANDING_FOR_OTHERS, curves[0].score):
+        unranked = f"Ranks are by {heading(ranked_by)}, which has no curve"
+    with sheet(len(by_task), width) as (figure, axes):
+        for (task, own), ax in zip(by_task.items(), axes, strict=True):
+            place: Any = ax.get_subplotspec()
+            columns = place.get_gridspec().ncols
+            if all(len(curve.evaluations) == 1 for curve in own):
+                _draw_ends(ax, own, looks)
+            else:
+                _draw_lines(ax, own, looks)
+                ax.set_xlabel("evaluations" * (place.num1 + columns >= len(axes)))
+            _scale_scores(ax, own, log)
+            ax.set_title(wrapped(titles[task], figure.get_figwidth() / columns))
+            if place.is_first_col() or len(set(labels.values())) > 1:
+                ax.set_ylabel(labels[task])
+        add_legend(figure, looks, "\n".join(filter(None, [left_out, unranked])))
     return figure
 
 
-def _column(points: pd.DataFrame, score: str, headline: str) -> str:
-    if score == "lookup" and "lookup_score" in points and points["lookup_score"].notna().all():
-        return "lookup_score"
-    return headline if score in ("lookup", "headline") else score
+def _pool(source: Any) -> Pool:
+    listed = (
+        list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
+    )
+    of_runs = not listed or isinstance(listed[0], Result)
+    return Pool.of(board_of_results(listed) if of_runs else listed)
 
 
-def _logarithmic(ax: Axes, first: float, last: float) -> None:
-    """A few labels, such as 10k and 1M, however long or short the curves are."""
-    margin = 1.15 if last > 10 * first else 3.2
-    ax.set(xscale="log", xlim=(first / margin, last * margin))
-    ax.xaxis.set_major_locator(LogLocator(subs=(1,) if last > 100 * first else (1, 3), numticks=8))
-    ax.xaxis.set_major_formatter(EngFormatter(sep=""))
-    ax.xaxis.set_minor_formatter(NullFormatter())
+def _label(curve: Curve) -> str:
+    return averaged(SOLVED, "mean") if curve.score == SOLVED else heading(curve.score)
 
 
-def _untuned_history(board: Board) -> pd.DataFrame:
-    """All of it, if the board has tuned copies alone."""
-    if "tunes" not in board.runs:
-        return board.history
-    entrant = ["task", "algorithm"]
-    usual = board.runs.loc[board.runs["tunes"].isna(), entrant].drop_duplicates()
-    return board.history.merge(usual, on=entrant) if len(usual) else board.history
-
-
-def _histories(source: Board | Result | Sequence[Result]) -> tuple[pd.DataFrame, dict[Any, str]]:
-    if isinstance(source, Board):
-        headlines = dict(zip(source.runs["task"], source.runs["headline"], strict=True))
-        return _untuned_history(source), headlines
-    results = [source] if isinstance(source, Result) else list(source)
-    if not results:
-        raise InputError("There are no results to draw.")
-    frames = [
-        each.history.assign(
-            task=each.task.spec.id, algorithm=label(each.algorithm, each.settings), seed=each.seed
+def _draw_lines(ax: Axes, curves: list[Curve], looks: Looks) -> None:
+    for at, curve in enumerate(curves):
+        spent, look = curve.evaluations, looks[curve.algorithm]
+        if not curve.steps:  # The bands of a share are so wide that they would hide each other.
+            ax.fill_between(spent, curve.low, curve.high, color=look["color"], alpha=0.2, lw=0)
+        ax.plot(
+            spent,
+            curve.middle,
+            label=curve.algorithm,
+            drawstyle="steps-post" if curve.steps else "default",
+            marker="o" * (len(spent) == 1),
+            zorder=3 - at / len(curves),
+            **look,
         )
-        for each in results
-    ]
-    return pd.concat(frames), {each.task.spec.id: each.task.spec.headline for each in results}
+    counts = np.concatenate([curve.evaluations for curve in curves])
+    count_logarithmically(ax, counts.min(), counts.max())
 
 
-def _quartiles(points: pd.DataFrame, column: str) -> tuple[Floats, Floats]:
-    """Seeds may reach their checkpoints at different counts, so they are read at common ones."""
-    curves = [run.sort_values("evaluations") for _, run in points.groupby("seed")]
-    spent = max(curves, key=len)["evaluations"].to_numpy(float)
-    values = [np.interp(spent, run["evaluations"], run[column]) for run in curves]
-    return spent, np.percentile(values, [25, 50, 75], axis=0)
+def _draw_ends(ax: Axes, curves: list[Curve], looks: Looks) -> None:
+    """Runs that were scored only once stand side by side."""
+    for at, curve in enumerate(curves):
+        colour = looks[curve.algorithm]["color"]
+        ax.plot(at, curve.middle, "o", color=colour, label=curve.algorithm)
+        ax.vlines(at, curve.low, curve.high, color=colour)
+    ax.set(xticks=[], xlim=(-1, len(curves)), xlabel="at the end of a run")
+
+
+def _scale_scores(ax: Axes, curves: list[Curve], log: bool) -> None:
+    if not log:
+        if curves[0].score == SOLVED:
+            ax.set_ylim(-0.03, 1.03)
+        ax.locator_params("y", nbins=5, min_n_ticks=3, steps=[1, 2, 5, 10])
+        ax.ticklabel_format(axis="y", useOffset=False)
+        return
+    for curve in (each for each in curves if min(each.middle) <= 0):
+        raise InputError(
+            f"A logarithmic axis cannot show {curve.algorithm} on {curve.task}: its "
+            f"{_label(curve)} reaches {min(curve.middle):g}."
+        )
+    ax.set_yscale("log")
+    low, high = ax.get_ylim()
+    ax.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=9))
+    ax.yaxis.set_major_formatter("{x:g}")
+    ax.yaxis.set_minor_formatter(NullFormatter())

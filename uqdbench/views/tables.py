@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 from tabulate import tabulate
 
+from uqdbench.recovery.table import TrialColumns
 from uqdbench.results.board import Board
 from uqdbench.tasks.ids import TaskId
 
@@ -24,7 +25,7 @@ _TUNED = "Ranks are at the default settings. Tuned gives the value and (rank) wi
 MARK_LEGEND = "* marks your runs. The other rows are published."
 
 #: The headings of the columns that hold words, and not numbers.
-WORDS = ("algorithm", "adaptation", "task", "rival", "score", "verdict")
+WORDS = ("algorithm", "adaptation", "damage", "task", "rival", "score", "verdict")
 
 _HEADINGS = {
     "corrected_qd_score": "QD-score",
@@ -76,7 +77,7 @@ def tables_of(board: Board, marked: Collection[str] = ()) -> list[Table]:
     elif tables:
         tables[0] = replace(tables[0], note=_left_out(board, {}))
     if board.rules.trials and len(board.recoveries):
-        tables.append(_recovery_table(board.recoveries, board.rules.trials.max_trials, marked))
+        tables.append(_recovery_table(board.recoveries, board.rules.trials, marked))
     return tables
 
 
@@ -130,29 +131,45 @@ def _tuned(value: float, rank: int) -> str:
     return f"{number(value)} ({rank})"
 
 
-def _recovery_table(recoveries: pd.DataFrame, most: int, marked: Collection[str]) -> Table:
+def _recovery_table(recoveries: pd.DataFrame, ways: TrialColumns, marked: Collection[str]) -> Table:
+    most, early = ways.max_trials, ways.early_trials
+
     def trials(count: int) -> str:
         return str(count) if count <= most else f"over {most}"
 
-    rows = [
-        [
-            heading(row.adaptation),
-            _name(row.algorithm, marked),
-            f"{row.success:.1%}",
-            trials(row.median_trials),
-            " to ".join(dict.fromkeys(map(trials, (row.p5_trials, row.p95_trials)))),
-            "" if pd.isna(row.holds_working_elite) else f"{row.holds_working_elite:.1%}",
-        ]
-        for row in recoveries.itertuples()
-    ]
-    headings = ["adaptation", "algorithm", "mean success", "median trials"]
-    headings += ["5th to 95th percentile", f"mean {heading('holds_working_elite')}"]
+    def between(low: str, high: str, spell: Callable[[Any], str]) -> list[str]:
+        ends = zip(recoveries[low], recoveries[high], strict=True)
+        return [" to ".join(dict.fromkeys(map(spell, each))) for each in ends]
+
+    def share(value: float) -> str:
+        return "" if pd.isna(value) else f"{value:.1%}"
+
+    columns = {"damage": recoveries["damage"]} if "damage" in recoveries else {}
+    columns |= {
+        "adaptation": recoveries["adaptation"].map(heading),
+        "algorithm": [_name(each, marked) for each in recoveries["algorithm"]],
+        "mean success": recoveries["success"].map(share),
+        "median trials": recoveries["median_trials"].map(trials),
+        "5th to 95th percentile": between("p5_trials", "p95_trials", trials),
+    }
     note = (
         "Each row pools the damages of all seeds, and the algorithm is the one that built the map. "
         f"Success is the share of them that were overcome within {most} trials: higher is better, "
-        "and so are fewer trials. A map holds a working elite if any of its elites would succeed."
+        "and so are fewer trials."
     )
-    return Table("Ways of adapting", headings, rows, note)
+    if "holds_working_elite" in recoveries:
+        columns["mean holds working elite"] = recoveries["holds_working_elite"].map(share)
+        note += " A map holds a working elite if any of its elites would succeed."
+    if early:
+        columns |= {
+            f"performance in {early} trials": recoveries["median_early"].map(number),
+            "quartiles": between("q1_early", "q3_early", number),
+            "final performance": recoveries["median_final"].map(number),
+            "trials spent": recoveries["median_spent"].map("{:g}".format),
+        }
+        note += " Higher performance is better. Trials are spent until a way stops by itself."
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table("Ways of adapting", list(columns), rows, note)
 
 
 def _task_table(task: str, entrants: pd.DataFrame, board: Board, marked: Collection[str]) -> Table:
@@ -203,6 +220,15 @@ def as_text(board: Board, marked: Collection[str] = ()) -> str:
 
 def heading(column: str) -> str:
     return _HEADINGS.get(column, re.sub(r"(.*)_mean$", r"mean \1", column).replace("_", " "))
+
+
+def averaged(column: str, average: str) -> str:
+    """Such as "median look-up gap"."""
+    return (
+        "share solved"
+        if (column, average) == ("solved", "mean")
+        else f"{average} {heading(column)}"
+    )
 
 
 def number(value: Any) -> str:
