@@ -29,6 +29,11 @@ def test_of_many_algorithms_the_first_few_are_drawn(crowd):
     assert {"1", "10", "100"} <= {each.get_text() for each in figure.axes[0].get_xticklabels()}
 
 
+def test_a_task_that_none_of_the_few_ran_on_gets_no_panel(board_with):
+    gaps = {"A-v0": {name: [0.1] for name in "abcdefghi"}, "B-v0": {"z": [0.1]}}
+    assert [ax.get_title() for ax in plot_curves(board_with(gaps)).axes] == ["A-v0"]
+
+
 def test_chosen_algorithms_and_tasks_come_in_their_order(crowd):
     figure = plot_curves(crowd, algorithms=["b", "a-tuned"], tasks=["T-B-v0", "T-A-v0"], log=True)
     assert [ends(ax) for ax in figure.axes] == [

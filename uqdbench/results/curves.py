@@ -201,7 +201,8 @@ def _quartiles(points: pd.DataFrame, column: str) -> tuple[Floats, Floats]:
 def _share_solved(runs: pd.DataFrame, earliest: float) -> tuple[Floats, Floats]:
     """From before the task's earliest solution to the budget, with Clopper and Pearson's band."""
     times, budget = np.sort(runs["evaluations_to_solve"].dropna()), runs["budget"].max()
-    spent = np.unique([max(1, np.fmin(earliest, budget) // 2), *times, budget])
+    start = budget // 100 if np.isnan(earliest) else earliest // 2
+    spent = np.unique([max(1, start), *times, budget])
     solved, tail = np.searchsorted(times, spent, side="right"), (1 - ranking.CONFIDENCE) / 2
     unsolved = len(runs) - solved
     low = np.where(solved, stats.beta.ppf(tail, solved, unsolved + 1), 0)

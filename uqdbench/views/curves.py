@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from uqdbench.core.errors import InputError
 from uqdbench.evaluation.runner import Result
@@ -116,7 +116,7 @@ def _scale_scores(ax: Axes, curves: list[Curve], log: bool) -> None:
     if not log:
         if curves[0].score == SOLVED:
             ax.set_ylim(-0.03, 1.03)
-        ax.locator_params("y", nbins=5, min_n_ticks=3, steps=[1, 2, 5, 10])
+        ax.yaxis.set_major_locator(_round_ticks())
         ax.ticklabel_format(axis="y", useOffset=False)
         return
     for curve in (each for each in curves if min(each.middle) <= 0):
@@ -126,6 +126,11 @@ def _scale_scores(ax: Axes, curves: list[Curve], log: bool) -> None:
         )
     ax.set_yscale("log")
     low, high = ax.get_ylim()
-    ax.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=9))
+    powers = LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5), numticks=9)
+    ax.yaxis.set_major_locator(powers if high > 10 * low else _round_ticks())
     ax.yaxis.set_major_formatter("{x:g}")
     ax.yaxis.set_minor_formatter(NullFormatter())
+
+
+def _round_ticks() -> MaxNLocator:
+    return MaxNLocator(5, min_n_ticks=3, steps=[1, 2, 5, 10])

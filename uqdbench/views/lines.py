@@ -48,10 +48,11 @@ def chosen(pool: Pool, algorithms: Names, tasks: Names) -> tuple[list[str], list
     """The algorithms and the tasks to draw, and what the legend says if some are left out."""
     if algorithms is None:
         on = chosen_tasks(tasks, pool.own.runs["task"])
-        names = pool.ranked(on, own=True)
-        if len(names) <= _MOST_UNASKED:
-            return names, on, ""
-        return names[:_FEW], on, f"The first {_FEW} of {len(names)} in rank"
+        every, runs = pool.ranked(on, own=True), pool.own.runs
+        names = every if len(every) <= _MOST_UNASKED else every[:_FEW]
+        theirs = set(runs.loc[runs["algorithm"].isin(names), "task"])
+        left_out = "" if names == every else f"The first {_FEW} of {len(every)} in rank"
+        return names, [task for task in on if task in theirs], left_out
     names = pool.algorithms(algorithms)
     runs = pool.only(names).runs
     on = chosen_tasks(tasks, runs["task"] if tasks is None else pool.board.runs["task"])
@@ -92,8 +93,8 @@ def sheet(panels: int, width: Width) -> Iterator[tuple[Figure, list[Axes]]]:
         axes = [figure.add_subplot(rows, columns, at + 1) for at in range(panels)]
         sns.despine(figure)
         yield figure, axes
-        for ax in axes:  # Whoever makes an axis logarithmic afterwards gets powers, and not TeX.
-            for text in (*ax.get_xticklabels(which="both"), *ax.get_yticklabels(which="both")):
+        for ax in axes:  # Whoever makes the scores logarithmic afterwards gets powers, and not TeX.
+            for text in ax.get_yticklabels(which="both"):
                 text.set_parse_math(True)
 
 
@@ -114,7 +115,7 @@ def wrapped(title: str, inches: float) -> str:
     return lines.replace("\t", "")
 
 
-def add_legend(figure: Figure, looks: Looks, title: str) -> None:
+def add_legend(figure: Figure, looks: Looks, title: str = "") -> None:
     """Below the panels, in as many columns as fit. The figure grows by its height."""
     lines = [Line2D([], [], **look) for look in looks.values()]
     style = {"frameon": False, "columnspacing": 1.2, "handlelength": 2.4, "borderpad": 0}
