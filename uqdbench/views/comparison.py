@@ -199,14 +199,12 @@ def compare(
         found = uqdbench.compare("results/landscapes", against=["aria", "extract-map-elites"])
         print(found.latex())
 
-    Args:
-        source: A results folder, a `Board`, the name of a published board, or a list of these.
-            Runs that were made on a published board's terms are joined by its runs.
-        algorithm: The one to test. It can be left out if the first source has just one of its own.
-        against: Its rivals. By default all others, at their default settings.
-        tasks: By default all that the algorithm ran on.
-        score: A column of `runs.csv` or a `Criterion`. By default what the board ranks by.
-        by: "rival" or "task" gives a table for each. Holm's correction is within each table.
+    `source` is a results folder, a `Board`, the name of a published board, or a list of these.
+    Runs that were made on a published board's terms are joined by its runs. `algorithm` can be left
+    out if the first source has just one of its own. The rivals in `against` are by default all the
+    others, and the `tasks` all that it ran on. `score` is a column of runs.csv or a `Criterion`: by
+    default what the board ranks by. `by` gives a table for each "rival" or for each "task", and
+    Holm's correction is within each table.
     """
     if by not in _GROUPINGS:
         raise unknown_name("grouping", by, _GROUPINGS)

@@ -37,15 +37,13 @@ def plot_curves(
 ) -> Figure:
     """The median and quartiles of a score against evaluations: a panel for each task.
 
-    Args:
-        source: What `compare` takes, or results of `run`.
-        score: A column, "lookup" or "headline". By default what the board ranks by, or the headline
-            score if only that has a curve. "solved" gives the share of the seeds that
-            have solved the task.
-        algorithms: Published ones too. By default the source's own, or the first six of many.
-        tasks: By default all.
-        width: "column" or "page" of a journal, "journal" for whichever suits, or inches.
-        log: Whether the score's axis is logarithmic, which tells small gaps apart.
+    `source` is what `compare` takes, or results of `run`. `score` is a column, "lookup" or
+    "headline". By default it is what the board ranks by, or the headline score if only that has a
+    curve. "solved" gives the share of the seeds that have solved the task.
+
+    `algorithms` may name published ones too. By default they are the source's own, or the first six
+    of many. `width` is a journal's "column" or "page", "journal" for whichever suits, or inches.
+    `log` makes the score's axis logarithmic, which tells small gaps apart.
     """
     pool = _pool(source)
     names, on, left_out = chosen(pool, algorithms, tasks)
