@@ -29,7 +29,7 @@ class TournamentElites(MapElites):
     #: The slices along each axis.
     slices: Count = 5
     #: The share of the tournaments that is kept for the lowest slice of an axis.
-    lowest_share: Fraction = 0.0
+    lowest_share: Fraction = 0.1
     #: Crossover exchanges this many genes in a row.
     block: Count = 1
     #: The chance of each block to come from the mate, and of each gene to mutate.

@@ -8,6 +8,7 @@ from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import AlgorithmError, InputError, SimulatorError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
+from uqdbench.core.network import Network
 from uqdbench.core.preference import Preference
 from uqdbench.core.version import VERSION
 from uqdbench.evaluation.best_known import best_known
@@ -48,6 +49,7 @@ from uqdbench.tasks.distributions import Distribution, distributions
 from uqdbench.tasks.environment import Environment
 from uqdbench.tasks.episodes import Episode, Episodes
 from uqdbench.tasks.registry import make, register, registry, spec
+from uqdbench.tasks.robots.damage import damaged_hexapod, hexapod_map
 from uqdbench.tasks.spec import TaskSpec
 from uqdbench.tasks.task import Task
 from uqdbench.tasks.uncertainty import Uncertainty
@@ -59,6 +61,8 @@ if TYPE_CHECKING:
     from uqdbench.results.sweep import sweep
     from uqdbench.suites.suite import Criterion, Entry, Suite
     from uqdbench.tasks.maze.picture import plot_maze
+    from uqdbench.tasks.robots.animation import animate_gait, animate_recovery
+    from uqdbench.tasks.robots.picture import plot_footfalls
     from uqdbench.views.comparison import Comparison, compare
     from uqdbench.views.curves import plot_curves
     from uqdbench.views.figures import plot_archives, plot_lookup, plot_loss, plot_variance
@@ -77,6 +81,9 @@ _ON_DEMAND = {
     "Entry": "suites.suite",
     "Suite": "suites.suite",
     "compare": "views.comparison",
+    "animate_gait": "tasks.robots.animation",
+    "animate_recovery": "tasks.robots.animation",
+    "plot_footfalls": "tasks.robots.picture",
     "leaderboard": "results.ranking",
     "plot_archives": "views.figures",
     "plot_curves": "views.curves",
@@ -134,6 +141,7 @@ __all__ = [
     "InputError",
     "Integers",
     "NeatPopulation",
+    "Network",
     "NonNegative",
     "NoveltyArchive",
     "Preference",
@@ -150,14 +158,18 @@ __all__ = [
     "Uncertainty",
     "UpTo",
     "algorithms",
+    "animate_gait",
+    "animate_recovery",
     "best_known",
     "check",
     "compare",
     "correct",
     "damage_cases",
+    "damaged_hexapod",
     "displacement_trial_and_error",
     "distributions",
     "gaussian_mutation",
+    "hexapod_map",
     "iso_line_dd",
     "leaderboard",
     "load_archive",
@@ -167,6 +179,7 @@ __all__ = [
     "plot_archives",
     "plot_curves",
     "plot_elites",
+    "plot_footfalls",
     "plot_lookup",
     "plot_loss",
     "plot_maze",

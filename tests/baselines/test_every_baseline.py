@@ -53,7 +53,7 @@ def test_uses_only_public_names(file):
         ("map-elites-sampling-reproducibility", {"samples": 1}, "at least 2"),
         ("extract-map-elites", {"extracted_share": 1}, "between 0 and 1"),
         ("genetic-algorithm", {"wrap": "false"}, "True or False"),
-        ("neat-novelty", {}, "152 genes"),
+        ("neat-novelty", {}, "genes are none"),
     ],
 )
 def test_bad_settings_name_their_cause(name, settings, cause):

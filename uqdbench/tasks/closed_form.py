@@ -10,6 +10,8 @@ from uqdbench.tasks.uncertainty import Uncertainty
 
 
 def has_closed_form(spec: TaskSpec) -> bool:
+    if spec.environment.trusted and not any(each.inner for each in spec.uncertainty):
+        return True  # Without an evaluation, which may need a package that is not installed.
     return closed_form(spec, np.full((1, spec.environment.genes), 0.5)) is not None
 
 

@@ -1,7 +1,7 @@
 """Scoring a map of the hexapod's gaits by how fast it walks again after damage."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +14,14 @@ from uqdbench.recovery.protocol import DamageCase, RecoveryProtocol
 from uqdbench.search.algorithm import Elites
 from uqdbench.tasks.registry import make
 from uqdbench.tasks.robots.hexapod import LEGS, TRIPOD
+from uqdbench.tasks.robots.robot import Robot, robot_of
 from uqdbench.tasks.task import Task
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 #: Each kind of damage, with the settings of `Hexapod-v0` for its cases.
-DAMAGES = {
+DAMAGES: dict[str, list[dict[str, Any]]] = {
     "a leg missing": [{"missing": (leg,)} for leg in range(LEGS)],
     "a leg unpowered": [{"unpowered": (leg,)} for leg in range(LEGS)],
     "a leg shortened": [{"shortened": (leg,)} for leg in range(LEGS)],
@@ -71,7 +72,7 @@ class Limp(DamageCase):
     def picture(self, recovery: Recovery) -> "Figure":
         from uqdbench.tasks.robots.picture import plot_trials  # It loads seaborn.
 
-        return plot_trials(recovery, self.robot.spec)
+        return plot_trials(recovery, self)
 
 
 def damaged_hexapod(task_id: str = "Hexapod-v0", **damage: Any) -> Limp:
@@ -81,6 +82,23 @@ def damaged_hexapod(task_id: str = "Hexapod-v0", **damage: Any) -> Limp:
     recovery = case.recover(uqdbench.hexapod_map())
     """
     return Limp(make(task_id, seed=0, **damage))
+
+
+def stages(recovery: Recovery, case: Limp) -> dict[str, tuple[Robot, Floats]]:
+    """The robot and its gait before the damage, after it and after recovery, under titles."""
+    damaged = robot_of(case.robot.spec)
+    intact = replace(damaged, missing=(), unpowered=(), shortened=())  # type: ignore[call-arg]
+    fastest = recovery.elites.solutions[recovery.elites.fitness.argmax()]
+    trials = f"{recovery.trials} trial{'s' * (recovery.trials != 1)}"
+    gaits = {
+        "Intact, with the map's best gait": (intact, fastest),
+        "Damaged, with the same gait": (damaged, fastest),
+        f"Damaged, after {trials}": (damaged, recovery.best),
+    }
+    return {
+        f"{title}: {robot.evaluate(gait[None])[0][0]:.2f} m/s": (robot, gait)
+        for title, (robot, gait) in gaits.items()
+    }
 
 
 def hexapod_map() -> Elites:
@@ -102,7 +120,8 @@ def _bayesian_optimisation(case: Limp, seed: int) -> Recovery:
     """On the genes, choosing among uniform candidates, which lie about 2.4 apart."""
     rng = np.random.default_rng([seed, 2])
     genes = rng.random((_NO_MAP_CANDIDATES, len(TRIPOD)))
-    unknown, process = Elites(genes, np.zeros(len(genes)), genes), _PROCESS | {"length": 2.0}
+    unknown = Elites(genes, np.zeros(len(genes)), genes)
+    process: dict[str, Any] = _PROCESS | {"length": 2.0}
     return trial_and_error(
         unknown, case.measured(rng), exploration=_EXPLORATION, **process, **_TO_THE_END
     )

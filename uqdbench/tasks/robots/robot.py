@@ -23,6 +23,7 @@ from uqdbench.tasks.robots.engine import (
     Physics,
     physics_of,
 )
+from uqdbench.tasks.spec import TaskSpec
 
 MAX_SECONDS, MAX_SUBSTEPS = 300, 1000
 
@@ -125,7 +126,7 @@ class Robot(Environment):
 
         def keep(_: int, physics: Physics, ticks: int) -> None:
             rows = (each[: ticks + 1].copy() for each in (physics.poses, physics.touches))
-            found.append(Motion(self.tick * np.arange(ticks + 1), *rows))
+            found.append(Motion(self.tick * np.arange(ticks + 1.0), *rows))
 
         self._run(as_floats("solution", solution, (self.genes,)).clip(0, 1)[None], {}, keep)
         if not found:
@@ -154,6 +155,12 @@ class Robot(Environment):
                 deque(rows, maxlen=0)  # After Ctrl-C the other threads stop too.
 
         over_rows(work, len(solutions), 1)
+
+
+def robot_of(spec: TaskSpec) -> Robot:
+    if not isinstance(spec.environment, Robot):
+        raise InputError(f"{spec.id} is no legged robot, so it has no gait to show.")
+    return spec.environment
 
 
 def square(half_width: float) -> tuple[tuple[float, float], ...]:
