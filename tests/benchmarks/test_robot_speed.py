@@ -2,6 +2,8 @@
 
 import ctypes
 import functools
+import os
+import subprocess
 from pathlib import Path
 
 import gymnasium
@@ -119,6 +121,24 @@ def test_two_cores(race, threads, name, batch):
 
     title = f"`evaluate` of {batch:,} on `{name}`, two cores"
     race(title, lambda: on(2), rounds=7 if batch < 100 else 3, one_core=lambda: on(1))
+
+
+@pytest.mark.skipif("QDAX_PYTHON" not in os.environ, reason="docs/speed.md says how to set it up.")
+@pytest.mark.parametrize("batch", [32, 1000])
+def test_the_ant_against_qdax(race, batch):
+    task = uqdbench.make("Ant-NoisyOmni-v0")
+    solutions = np.random.default_rng(0).uniform(0.425, 0.575, (batch, 296))
+    command = os.environ["QDAX_PYTHON"], Path(__file__).with_name("qdax_ant.py"), str(batch)
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as peer:
+
+        def theirs():
+            print(file=peer.stdin, flush=True)
+            assert f"scored {batch}\n" in peer.stdout
+
+        title = f"{batch:,} episodes of the ant, two cores"
+        race(title, lambda: task.evaluate(solutions), rounds=3, QDax=theirs)
 
 
 def test_memory(benchmark, peak_megabytes):
