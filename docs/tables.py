@@ -15,6 +15,7 @@ import pandas as pd
 from tabulate import tabulate
 
 import uqdbench
+from uqdbench.results.agreement import rank_agreement
 from uqdbench.suites.arm import ARM_TASKS
 from uqdbench.tasks.arm.best_known import archive_name
 
@@ -220,6 +221,48 @@ def mazes():
     return markdown(
         ["Maze", "Method", "Solved", "Published", "Mean evaluations", "Published"], rows
     )
+
+
+@table
+def hexapod():
+    ways = board("hexapod").recoveries.query("damage == 'a leg missing'")
+    speeds = ways.pivot(index="algorithm", columns="adaptation", values="median_early")
+    spent = ways.query("adaptation == 'trial_and_error'").set_index("algorithm")["median_spent"]
+    with_map = ("best_gait", "random_elites", "best_first", "trial_and_error")
+    rows = [("The paper's", "13,200", "0.42 to 0.46", "0.04", "", "", "", "", "0.21", "about 8")]
+    for name, own in board("hexapod").leaderboard.set_index("algorithm").iterrows():
+        figures = (
+            own["corrected_max_fitness"],
+            *speeds.loc["no map", ["tripod", "bayesian_optimisation"]],
+            *speeds.loc[name, list(with_map)],
+        )
+        gaits = f"{own['corrected_coverage'] * 5**6:,.0f}"
+        rows.append((f"`{name}`", gaits, *(f"{v:.2f}" for v in figures), f"{spent[name]:g}"))
+    headings = ["Map", "Gaits", "Best, intact", "Tripod", "On the genes", "Best gait"]
+    return markdown([*headings, "Random", "Best first", "Trial and Error", "Its trials"], rows)
+
+
+@table
+def biped():
+    published = {"neat-novelty": "4.04 (2.57)", "neat-fitness": "2.88 (1.04)"}
+    walks, rows = board("biped").runs.groupby("algorithm")["corrected_max_fitness"], []
+    for name, theirs in published.items():
+        own = walks.get_group(name)
+        spread = f"{own.min():.2f} to {own.max():.2f}"
+        rows.append((f"`{name}`", len(own), f"{own.mean():.2f} ({own.std():.2f})", spread, theirs))
+    return markdown(["Search", "Runs", "Mean metres (sd)", "Range", "Published, 50 runs"], rows)
+
+
+@table
+def agreement():
+    rows = []
+    for name, budget in (("landscapes", 100_000), ("uqd", 768_000)):
+        other = uqdbench.published(name, budget=budget)
+        tau, low, high, names = rank_agreement(board("robots"), other)
+        each = f"{budget / other.runs['cells'].iloc[0]:.0f}"
+        interval = "" if pd.isna(low) else f"{low:.2f} to {high:.2f}"
+        rows.append((f"`{name}`", f"{budget:,}", each, len(names), f"{tau:.2f}", interval))
+    return markdown(["Board", "Budget", "For each cell", "Algorithms", "τ", "95% interval"], rows)
 
 
 @table
