@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import gymnasium
@@ -19,15 +20,26 @@ def rng():
     return np.random.default_rng(0)
 
 
-@pytest.fixture(autouse=True)
-def forget_registered_tasks():
+@pytest.fixture(scope="session")
+def forgetting_tasks():
+    """A context at whose end the tasks that were registered in it are gone."""
     from uqdbench.tasks.registry import _specs
 
-    before = set(_specs)
-    yield
-    for task_id in set(_specs) - before:
-        del _specs[task_id]
-        del gymnasium.registry[f"uqdbench/{task_id}"]
+    @contextmanager
+    def context():
+        before = set(_specs)
+        yield
+        for task_id in set(_specs) - before:
+            del _specs[task_id]
+            del gymnasium.registry[f"uqdbench/{task_id}"]
+
+    return context
+
+
+@pytest.fixture(autouse=True)
+def forget_registered_tasks(forgetting_tasks):
+    with forgetting_tasks():
+        yield
 
 
 @pytest.fixture

@@ -89,7 +89,7 @@ def test_a_submission_ranks_among_the_published_rows_only_on_their_terms(cli, us
     assert together.set_index("algorithm")["budget"]["Uniform[batch=40000]"] == 7_680_000
     assert together["algorithm"].iloc[0] == "map-elites-sampling"
     cli("report", "out")
-    assert "<td>map-elites-sampling</td>" in (tmp_path / "out" / "index.html").read_text()
+    assert "<div>map-elites-sampling</div>" in (tmp_path / "out" / "index.html").read_text()
     assert "map-elites" not in cli(*command, "--budget=40000", "--out=out", "--no-figures").stdout
     assert not (tmp_path / "out" / "beside_published.csv").exists()
 

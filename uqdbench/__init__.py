@@ -67,7 +67,7 @@ if TYPE_CHECKING:
     from uqdbench.views.curves import plot_curves
     from uqdbench.views.figures import plot_archives, plot_lookup, plot_loss, plot_variance
     from uqdbench.views.profiles import plot_profile
-    from uqdbench.views.report import write_report
+    from uqdbench.views.report import write_boards, write_report
     from uqdbench.views.scenes import plot_elites, plot_recovery
     from uqdbench.views.sweeps import plot_sweep
 
@@ -98,6 +98,7 @@ _ON_DEMAND = {
     "run_suite": "results.experiment",
     "sweep": "results.sweep",
     "plot_sweep": "views.sweeps",
+    "write_boards": "views.report",
     "write_report": "views.report",
 }
 
@@ -207,5 +208,6 @@ __all__ = [
     "try_at_random",
     "try_best_first",
     "uniform_solutions",
+    "write_boards",
     "write_report",
 ]

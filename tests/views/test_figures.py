@@ -114,6 +114,6 @@ def test_figures_and_the_report_never_call_a_simulator(sigma, tmp_path):
     suite = uqdbench.Suite("slow", tasks=["Slow-v0"], entries=["map-elites"], seeds=[0])
     uqdbench.run_suite(suite, tmp_path, jobs=1)
     simulator.open = False
-    assert "<option>Slow-v0: map-elites" in uqdbench.write_report(tmp_path).read_text()
+    assert '"believedFitness"' in uqdbench.write_report(tmp_path).read_text()
     top = uqdbench.plot_variance(result).axes[0].images[0].get_clim()[1]
     assert top == (result.archives.corrected.variance.max() or 1)

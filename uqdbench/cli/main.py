@@ -43,6 +43,12 @@ Resume = Annotated[bool, typer.Option("--resume", help="Skip the runs in DIR.")]
 Jobs = Annotated[int | None, _option("--jobs", "N", "Processes; one a core by default.", min=1)]
 Scheduler = Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")]
 Timeout = Annotated[float | None, _option("--timeout", "SECONDS", "The most one run may take.")]
+Imports = Annotated[
+    Texts, _option("--import", "FILE.py", "Registers your own tasks, to draw their archives.")
+]
+ReplaySeconds = Annotated[
+    float, _option("--replay-seconds", "S", "Time for drawing a run's elites; 2 by default.")
+]
 SuiteName = Annotated[str | None, typer.Argument(metavar="[SUITE]", help="All, by default.")]
 Root = Annotated[Path | None, _option("--dir", "DIR", "Another folder than leaderboards/.")]
 Sources = Annotated[
@@ -219,16 +225,32 @@ def check(
 @app.command()
 def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
-    imports: Annotated[
-        Texts, _option("--import", "FILE.py", "Registers your own tasks, to draw their archives.")
-    ] = None,
+    imports: Imports = None,
+    replay_seconds: ReplaySeconds = 2.0,
 ) -> None:
-    """Write DIR/index.html: one page, which needs no network, of the results in DIR."""
+    """Write DIR/index.html: one interactive page, which needs no network, of the results in DIR."""
     from uqdbench.views.report import write_report
 
     for place in imports or []:
         import_place(place)
-    print(f"Wrote {write_report(folder)}.")
+    print(f"Wrote {write_report(folder, replay_seconds=replay_seconds)}.")
+
+
+@app.command()
+def boards(
+    folders: Annotated[list[Path] | None, typer.Argument(metavar="[DIR]...")] = None,
+    out: Annotated[Path, _option("--out", "DIR", "By default results/boards.")] = Path(
+        "results/boards"
+    ),
+    imports: Imports = None,
+    replay_seconds: ReplaySeconds = 2.0,
+) -> None:
+    """Write that page for all published boards, with your results in each DIR among them."""
+    from uqdbench.views.report import write_boards
+
+    for place in imports or []:
+        import_place(place)
+    print(f"Wrote {write_boards(out, folders or [], replay_seconds=replay_seconds)}.")
 
 
 @app.command()

@@ -1,134 +1,169 @@
-"""One HTML page of a results folder, which needs no network."""
+"""Results as one interactive HTML page, which needs no network."""
 
-import base64
-import gzip
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import numpy as np
-import seaborn as sns
-from numpy.typing import ArrayLike
+from plotly.offline import get_plotlyjs
 
-from uqdbench.core.checks import Floats
+from uqdbench.core.checks import as_non_negative
 from uqdbench.core.errors import InputError
-from uqdbench.core.grid import Grid
-from uqdbench.evaluation.correction import Archives
-from uqdbench.results.board import Board
+from uqdbench.core.version import VERSION
+from uqdbench.results.board import Board, published
 from uqdbench.results.own_files import OwnFiles
-from uqdbench.tasks.task import Task
-from uqdbench.views.curves import plot_curves
-from uqdbench.views.figures import rendered
-from uqdbench.views.gallery import PICTURED_PER_TASK, best_archives
-from uqdbench.views.tables import MARK_LEGEND, legend, tables_of
+from uqdbench.results.pool import Pool
+from uqdbench.suites.listed import suites
+from uqdbench.views.gallery import PICTURED_PER_TASK
+from uqdbench.views.page.archives import archives_in
+from uqdbench.views.page.boards import Rung
+from uqdbench.views.page.terms import WORDS, Term
 
-CLOUD_SAMPLES = 32
-
-# Places are stored as whole numbers, in this many steps across the descriptor's box.
-_STEPS = 2000
-# On a finer grid a cell is drawn larger than it is, so that it can be seen and clicked.
-_MOST_SQUARES = 300
+_PAGE = "index.html"
+_SOURCES = Path(__file__).with_name("page")
+# They share one scope, in this order.
+_SCRIPTS = ("charts.js", "tables.js", "curves.js", "solution.js", "archives.js", "report.js")
 
 
-def write_report(folder: str | Path) -> Path:
-    """Write `index.html` into a results folder: one page, which needs no network."""
+@dataclass(frozen=True)
+class _Chapter:
+    """A board at each of its budgets, the largest last."""
+
+    name: str
+    rungs: Sequence[Rung]
+    yours: bool = False
+
+    def terms(self) -> dict[str, list[Term]]:
+        found: dict[str, dict[str, Term]] = {}
+        for rung in self.rungs:
+            for title, terms in rung.terms().items():
+                found.setdefault(title, {}).update({term.name.lower(): term for term in terms})
+        return {title: [own[name] for name in sorted(own)] for title, own in found.items() if own}
+
+
+def write_report(folder: str | Path, *, replay_seconds: float = 2.0) -> Path:
+    """Write `index.html` into a results folder: one interactive page, which needs no network.
+
+    The page has the folder's tables, its curves, and the first seed's archives of the best four
+    algorithms on each task. Runs that were made on the terms of a published board stand among its
+    rows, and are marked. A task of your own must be registered for its archives to be drawn.
+
+    Args:
+        folder: What `run_suite` or `uqdbench run` wrote, in today's format or an earlier one.
+        replay_seconds: The processor time, for each pictured run, after which no more elites get
+            a drawing and a cloud of noisy outcomes. It is enough for all of them, unless each is
+            a slow simulation. The best come first, and then a random choice.
+
+    Returns:
+        The path of the page.
+
+    Raises:
+        InputError: If the folder holds no finished run, or an `index.html` that uqdbench did not
+            write.
+    """
+    seconds = as_non_negative("replay_seconds", replay_seconds)
     folder = Path(folder)
+    board = _finished(folder)
+    OwnFiles(folder).require_free([_PAGE])
+    return _write([_Chapter(board.rules.name, [_own_rung(board, folder, seconds)])], folder)
+
+
+def write_boards(
+    out: str | Path, folders: Iterable[str | Path] = (), *, replay_seconds: float = 2.0
+) -> Path:
+    """Write `index.html` into `out`: the page of `write_report`, for all published boards.
+
+    It is one file, so any static host can serve it.
+
+    Args:
+        out: The folder for the page. It is made if need be.
+        folders: Results folders of your own. Runs that were made on the terms of a published board
+            join it, and are marked. Any other folder becomes a board of its own.
+        replay_seconds: As for `write_report`. Only your own runs have archives.
+
+    Returns:
+        The path of the page.
+
+    Raises:
+        InputError: If a folder holds no finished run, if one name stands for different algorithms
+            in two of them, or if `out` has an `index.html` that uqdbench did not write.
+    """
+    seconds = as_non_negative("replay_seconds", replay_seconds)
+    given = [folders] if isinstance(folders, str | Path) else folders
+    places = {Path(each).resolve(): Path(each) for each in given}.values()
+    own = {folder: _finished(folder) for folder in places}
+    OwnFiles(Path(out)).require_free([_PAGE])
+    chapters = []
+    for name, suite in suites.items():
+        rungs = []
+        for board in filter(None, (published(rung.name) for rung in suite.rungs())):
+            joining = {
+                folder: own.pop(folder) for folder in list(own) if _joins(own[folder], board)
+            }
+            rungs.append(_joined_rung(board, joining, seconds) if joining else Rung(board))
+        if rungs:
+            chapters.append(_Chapter(name, rungs, any(rung.yours for rung in rungs)))
+    for folder, board in own.items():
+        name = f"{board.rules.name} ({folder.resolve().name})"
+        if name in (chapter.name for chapter in chapters):
+            name += f" {len(chapters) + 1}"
+        chapters.append(_Chapter(name, [_own_rung(board, folder, seconds)], yours=True))
+    return _write(chapters, Path(out))
+
+
+def _finished(folder: Path) -> Board:
     board = Board.read(folder)
     if board.runs.empty:
         raise InputError(f"{folder} holds no finished run.")
-    files = OwnFiles(folder)
-    files.require_free(["index.html"])
+    return board
+
+
+def _own_rung(board: Board, folder: Path, seconds: float) -> Rung:
     ranked = board.among_published
-    marked = () if ranked is board else set(board.runs["algorithm"])
-    views = [
-        {"task": task, "algorithm": name, **_view(archives)}
-        for task, named in best_archives(board, folder)
-        for name, archives in named.items()
-    ]
+    yours = () if ranked is board else set(board.runs["algorithm"])
+    return Rung(ranked, yours, archives_in({folder: board}, seconds))
+
+
+def _joins(own: Board, board: Board) -> bool:
+    return own.rules.beside_published and own.rules.name == board.rules.name
+
+
+def _joined_rung(board: Board, own: dict[Path, Board], seconds: float) -> Rung:
+    """The whole published board, ranked by its own rules, with these folders' runs among it."""
+    mine = Pool.of(list(own)).own
+    given = {name for each in own.values() for name in each.runs["algorithm"]}
+    if clashing := given - set(mine.runs["algorithm"]):  # A pool renames them.
+        raise InputError(
+            f"In {' and '.join(map(str, own))}, {min(clashing)} stands for different code or "
+            "settings. Leave a folder out, or give one of them another name."
+        )
+    mine = replace(mine, rules=replace(board.rules, beside_published=True))
+    tasks = set(mine.runs["task"])
+    elsewhere = [each for each in board.records() if each.key.task not in tasks]
+    return Rung(
+        Board.of(board.rules, mine.among_published.records() + elsewhere),
+        set(mine.runs["algorithm"]),
+        archives_in(own, seconds),
+    )
+
+
+def _write(chapters: Sequence[_Chapter], folder: Path) -> Path:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("page")), autoescape=True
+        loader=jinja2.FileSystemLoader(_SOURCES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     page = templates.get_template("report.html").render(
-        rules=board.rules,
-        tables=tables_of(ranked, marked),
-        legend=f"{legend(ranked)} {MARK_LEGEND}" if marked else legend(ranked),
-        unpictured=sorted(set(board.runs["task"]) - {view["task"] for view in views}),
-        curves=base64.b64encode(rendered(plot_curves(ranked))).decode(),
+        chapters=chapters,
+        words=WORDS,
         pictured=PICTURED_PER_TASK,
-        data={
-            "views": views,
-            "steps": _STEPS,
-            "palette": sns.color_palette("viridis", 64).as_hex(),
-        },
+        version=VERSION,
+        data=[{"name": each.name, "rungs": [r.data() for r in each.rungs]} for each in chapters],
+        plotly=get_plotlyjs(),
+        style=(_SOURCES / "report.css").read_text("utf-8"),
+        script="\n".join((_SOURCES / name).read_text("utf-8") for name in _SCRIPTS),
     )
-    files.write({"index.html": page.encode()})
-    return folder / "index.html"
-
-
-def _view(archives: Archives) -> dict[str, Any]:
-    """What the page needs to draw a run. Each array has a row for each illusory elite."""
-    task, illusory, truth = archives.task, archives.illusory, archives.truth
-    assert illusory is not None  # A run always has beliefs.
-    grid, environment = task.spec.grid, task.spec.environment
-    axes = [0, min(1, grid.dimensions - 1)]
-    low, high = np.transpose(grid.bounds)[:, axes]
-
-    def steps(points: Floats) -> Floats:
-        return (points[..., axes] - low) / (high - low) * _STEPS
-
-    solutions = task.clipped(illusory.solutions)
-    row_of = {solution.tobytes(): row for row, solution in enumerate(solutions)}
-    sketch = environment.sketch(solutions)
-    arrays: dict[str, tuple[ArrayLike, str]] = {
-        "genes": (solutions * 10_000, "int16"),
-        "believedFitness": (illusory.fitness, "float32"),
-        "fitness": (truth.fitness, "float32"),
-        "variance": (truth.variance, "float32"),
-        "believed": (steps(illusory.descriptors), "int16"),
-        "expected": (steps(truth.descriptors), "int16"),
-        "cloud": (steps(_clouds(task, solutions)) - steps(truth.descriptors)[:, None], "int16"),
-        "sketch": (np.empty(0) if sketch is None else steps(sketch), "int16"),
-        "illusoryCentres": (steps(grid.centres_of(illusory.cells)), "float32"),
-        "correctedCentres": (steps(grid.centres_of(archives.corrected.cells)), "float32"),
-        "correctedRows": (
-            [row_of[each.tobytes()] for each in archives.corrected.solutions],
-            "int32",
-        ),
-    }
-    plain = isinstance(grid, Grid) and grid.dimensions == 2
-    return {
-        "arrays": {name: _packed(*each) for name, each in arrays.items()},
-        "cell": [
-            _STEPS / min(n, _MOST_SQUARES)
-            for n in (grid.shape if isinstance(grid, Grid) and plain else (70, 70))
-        ],
-        "low": low.tolist(),
-        "high": high.tolist(),
-        "cells": grid.size,
-        "flat": environment.flat_fitness,
-        "downwards": environment.y_points_down,
-        "scenery": ((environment.scenery().reshape(-1, 2) - low) / (high - low) * _STEPS).tolist(),
-    }
-
-
-def _clouds(task: Task, solutions: Floats) -> Floats:
-    """Real samples of each solution. All share one stream, so that added noise compresses away.
-
-    Without a closed form each would be a simulation, so the page draws the variance instead.
-    """
-    if not task.exact:
-        return np.empty((len(solutions), 0, task.spec.grid.dimensions))
-    rng = np.random.default_rng(0)
-    start = rng.bit_generator.state
-    clouds = np.empty((len(solutions), CLOUD_SAMPLES, task.spec.grid.dimensions))
-    for row in range(len(solutions)):
-        rng.bit_generator.state = start
-        clouds[row] = task.evaluate(solutions[row : row + 1], CLOUD_SAMPLES, rng=rng)[1][0]
-    return clouds
-
-
-def _packed(values: ArrayLike, kind: str) -> list[str]:
-    if kind == "int16":
-        values = np.clip(np.rint(values), -32_000, 32_000)
-    raw = np.asarray(values).astype(np.dtype(kind).newbyteorder("<")).tobytes()
-    return [kind, base64.b64encode(gzip.compress(raw, 3, mtime=0)).decode()]
+    OwnFiles(folder).write({_PAGE: page.encode()})
+    return folder / _PAGE
