@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from uqdbench.core.checks import Floats, Integers
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.tasks.spec import TaskSpec
+from uqdbench.views.tiles import Tiles, tiles_of
 
 EMPTY_CELL = "#ececec"
 
@@ -60,18 +61,15 @@ def draw_cells(
     A grid's further axes nest within the first two, as in Cully et al. (2015). Other cells of over
     two axes are dots at their centres, seen along the further axes, with the best in front.
     """
-    grid, (across, up) = spec.grid, _plane(spec.grid)
+    grid = spec.grid
+    # The edge of a region takes finer pixels than a grid does.
+    tiles = tiles_of(grid, _MOST_PIXELS * (1 if isinstance(grid, Grid) else 2))
     ax.set_facecolor(EMPTY_CELL)
-    if isinstance(grid, Grid) or grid.dimensions <= 2:
-        pixels = (
-            _nested(grid, cells, values)
-            if isinstance(grid, Grid)
-            else _regions(grid, cells, values)
-        )
+    if tiles:
         image: Any = ax.imshow(
-            pixels.T,
+            _pixels(tiles, cells, values),
             origin="lower",
-            extent=(*across, *up),
+            extent=(tiles.x.low, tiles.x.high, tiles.y.low, tiles.y.high),
             interpolation="none",
             cmap=palette,
             norm=scale,
@@ -83,7 +81,7 @@ def draw_cells(
         image = ax.scatter(x, y, c=values[order], s=area, linewidths=0, cmap=palette, norm=scale)
     frame(ax, spec)
     if grid.dimensions > 2:
-        _explain_further_axes(ax, grid)
+        _explain_further_axes(ax, grid, tiles)
     return image
 
 
@@ -91,34 +89,24 @@ def _plane(grid: Cells) -> tuple[tuple[float, float], ...]:
     return (*grid.bounds, (0.0, 1.0))[:2]
 
 
-def _nested(grid: Grid, cells: Integers, values: Floats) -> Floats:
-    """The mean value of the filled cells in each pixel, or NaN where there are none."""
-    shape = (*grid.shape, 1)
-    steps = np.unravel_index(cells, shape)
-    x, y = (np.ravel_multi_index(steps[side::2], shape[side::2]) for side in (0, 1))
-    columns, rows = (math.prod(shape[side::2]) for side in (0, 1))
-    width, height = min(columns, _MOST_PIXELS), min(rows, _MOST_PIXELS)
-    pixels = x * width // columns * height + y * height // rows
-    counts, sums = (np.bincount(pixels, each, width * height) for each in (None, values))
-    return np.where(counts, sums / np.maximum(counts, 1), np.nan).reshape(width, height)
+def _pixels(tiles: Tiles, cells: Integers, values: Floats) -> Floats:
+    """Rows of the mean value of the filled cells in each pixel, or NaN where there are none."""
+    _, shared = np.unique(tiles.pixels_of(cells), return_inverse=True)
+    means = (np.bincount(shared, values) / np.bincount(shared))[shared]
+    return np.r_[means, np.nan][tiles.picture(cells, values)].reshape(tiles.y.pixels, -1)
 
 
-def _regions(grid: Cells, cells: Integers, values: Floats) -> Floats:
-    """The value of the cell in which each pixel lies, or NaN where that is empty."""
-    pixels = Grid((2 * _MOST_PIXELS,) * grid.dimensions, grid.bounds)
-    by_cell = np.full(grid.size, np.nan)
-    by_cell[cells] = values
-    return by_cell[grid.locate(pixels.centres)].reshape(pixels.shape[0], -1)
-
-
-def _explain_further_axes(ax: Axes, grid: Cells) -> None:
+def _explain_further_axes(ax: Axes, grid: Cells, tiles: Tiles | None) -> None:
     labels = [f"descriptor {side} of {grid.dimensions}" for side in (1, 2)]
-    if isinstance(grid, Grid):
-        for side, draw_line in enumerate((ax.axvline, ax.axhline)):
-            if inner := ", ".join(map(str, range(side + 3, grid.dimensions + 1, 2))):
-                labels[side] = f"descriptor {side + 1}, and within it {inner}"
-            if grid.shape[side] <= _MOST_OUTLINED_BLOCKS:
-                for edge in np.linspace(*grid.bounds[side], grid.shape[side] + 1)[1:-1]:
+    if tiles:
+        ax.set(xlim=(tiles.x.low, tiles.x.high), ylim=(tiles.y.low, tiles.y.high))
+        for at, (side, draw_line) in enumerate(((tiles.x, ax.axvline), (tiles.y, ax.axhline))):
+            names = [str(axis + 1) for axis in side.axes]
+            labels[at] = f"descriptor {names[0]} of {grid.dimensions}" if names else ""
+            if names[1:]:
+                labels[at] = f"descriptor {names[0]}, and within it {', '.join(names[1:])}"
+            if side.blocks <= _MOST_OUTLINED_BLOCKS:
+                for edge in np.linspace(side.low, side.high, side.blocks + 1)[1:-1]:
                     draw_line(edge, color="white", linewidth=0.8)
     ax.set(xlabel=labels[0], ylabel=labels[1])
 
