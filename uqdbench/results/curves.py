@@ -68,14 +68,20 @@ def curves_of(
         column = _column(board, score, runs, points)
         sign = ranking.signs(criterion_of(column, board.rules.ranking), pd.Series([column]))
         entrants = board.leaderboard[board.leaderboard["task"] == task].set_index("algorithm")
+        runs_of = runs.groupby("algorithm").indices
+        scored = (
+            points[["algorithm", "seed", "evaluations"]].assign(score=points.get(column)).dropna()
+        )
+        points_of = dict(list(scored.groupby("algorithm")))
         for name in (
             entrants.index if algorithms is None else filter(entrants.index.__contains__, named)
         ):
-            own = runs[runs["algorithm"] == name]
             if column == SOLVED:
-                spent, band = _share_solved(own, runs["evaluations_to_solve"].min())
-            elif len(scored := points[points["algorithm"] == name].dropna(subset=column)):
-                spent, band = _quartiles(scored, column)
+                spent, band = _share_solved(
+                    runs.iloc[runs_of[name]], runs["evaluations_to_solve"].min()
+                )
+            elif name in points_of:
+                spent, band = _quartiles(points_of[name])
             else:
                 continue
             tunes = entrants.at[name, "tunes"]
@@ -87,7 +93,7 @@ def curves_of(
                     score=column,
                     lower_is_better=bool(sign.item() > 0),
                     steps=column == SOLVED,
-                    seeds=len(own),
+                    seeds=len(runs_of[name]),
                     evaluations=spent.astype(int).tolist(),
                     **dict(zip(("low", "middle", "high"), band.tolist(), strict=True)),
                 )
@@ -182,15 +188,14 @@ def _with_corrected_gap(points: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFram
     return points.assign(optimality_gap=1 - reached)
 
 
-def _quartiles(points: pd.DataFrame, column: str) -> tuple[Floats, Floats]:
+def _quartiles(points: pd.DataFrame) -> tuple[Floats, Floats]:
     """Seeds reach their checkpoints at different counts, so they are read at common ones.
 
     A run that has ended keeps its last score, so that a curve ends at the table's median.
     """
-    runs = [
-        (own["evaluations"].to_numpy(float), own[column].to_numpy())
-        for _, own in points.sort_values("evaluations").groupby("seed")
-    ]
+    table = np.array([points[name].to_numpy(float) for name in ("evaluations", "score", "seed")])
+    table = table[:, table[0].argsort()]
+    runs = [table[:2, table[2] == seed] for seed in np.unique(table[2])]
     first, last = (max(spent[end] for spent, _ in runs) for end in (0, -1))
     marks = max((spent for spent, _ in runs), key=len)
     common = np.unique(np.r_[marks[:-1].clip(first), last])
