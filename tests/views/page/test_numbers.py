@@ -112,6 +112,12 @@ def test_a_folder_on_other_terms_is_a_board_of_its_own(old_folder, tmp_path, mon
     assert str(tmp_path) not in page.read_text("utf-8")
 
 
+def test_a_report_of_one_task_of_a_board_says_why_it_has_no_overall_rank(boards):
+    text = uqdbench.write_report(boards.mine, replay_seconds=0).read_text("utf-8")
+    assert "No algorithm has run on all 8 tasks" in text
+    assert text.count('<tr class="mine">') == 1
+
+
 def test_one_name_for_two_algorithms_is_refused(boards, tmp_path, monkeypatch):
     monkeypatch.setattr(report_module, "suites", {"uqd": uqdbench.suites["uqd"]})
     mine = uqdbench.Board.read(boards.mine)

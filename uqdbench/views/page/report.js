@@ -77,7 +77,8 @@ async function show() {
       run && (run.opened ??= opened(run)),
     ]);
     if (showing !== showings) return; // Something else was chosen meanwhile.
-    showCurves(scores, { picks: (board.picks ??= new Picks()), yours: rung.yours });
+    element("curves").hidden = !scores.length;
+    if (scores.length) showCurves(scores, { picks: (board.picks ??= new Picks()), yours: rung.yours });
     if (run) showRun(arrays, task.archives.scales, (task.choices ??= {}));
   }
   document.body.ariaBusy = "false";
