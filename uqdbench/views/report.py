@@ -22,7 +22,7 @@ from uqdbench.views.page.terms import WORDS, Term
 _PAGE = "index.html"
 _SOURCES = Path(__file__).with_name("page")
 # They share one scope, in this order.
-_SCRIPTS = ("charts.js", "tables.js", "curves.js", "solution.js", "archives.js", "report.js")
+_SCRIPTS = ("charts", "tables", "lines", "curves", "solution", "panel", "archives", "report")
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,19 @@ class _Chapter:
 def write_report(folder: str | Path, *, replay_seconds: float = 2.0) -> Path:
     """Write `index.html` into a results folder: one interactive page, which needs no network.
 
-    The page has the folder's tables, its curves, and the first seed's archives of the best four
-    algorithms on each task. Runs that were made on the terms of a published board stand among its
-    rows, and are marked. A task of your own must be registered for its archives to be drawn.
+        page = uqdbench.write_report("results/uqd")
 
-    Args:
-        folder: What `run_suite` or `uqdbench run` wrote, in today's format or an earlier one.
-        replay_seconds: The processor time, for each pictured run, after which no more elites get
-            a drawing and a cloud of noisy outcomes. It is enough for all of them, unless each is
-            a slow simulation. The best come first, and then a random choice.
+    `folder` is what `run_suite` or `uqdbench run` wrote, in today's format or an earlier one. The
+    page has its tables, its curves, and the first seed's archives of the best four algorithms on
+    each task. Runs that were made on the terms of a published board stand among its rows, and are
+    marked. A task of your own must be registered for its archives to be drawn.
 
-    Returns:
-        The path of the page.
+    `replay_seconds` is the processor time, for each pictured run, after which no more elites get a
+    drawing and a cloud of noisy outcomes. The best come first, and then a random choice. The
+    default is enough for all of them, unless each is a slow simulation.
 
-    Raises:
-        InputError: If the folder holds no finished run, or an `index.html` that uqdbench did not
-            write.
+    It returns the page's path. It raises `InputError` if the folder holds no finished run, or an
+    `index.html` that uqdbench did not write.
     """
     seconds = as_non_negative("replay_seconds", replay_seconds)
     folder = Path(folder)
@@ -73,20 +70,15 @@ def write_boards(
 ) -> Path:
     """Write `index.html` into `out`: the page of `write_report`, for all published boards.
 
-    It is one file, so any static host can serve it.
+    The page is one file, so any static host can serve it. `out` is made if need be.
 
-    Args:
-        out: The folder for the page. It is made if need be.
-        folders: Results folders of your own. Runs that were made on the terms of a published board
-            join it, and are marked. Any other folder becomes a board of its own.
-        replay_seconds: As for `write_report`. Only your own runs have archives.
+    `folders` are results folders of your own. Runs that were made on the terms of a published board
+    join it, and are marked. Any other folder becomes a board of its own. Only your runs have
+    archives, and `replay_seconds` is as for `write_report`.
 
-    Returns:
-        The path of the page.
-
-    Raises:
-        InputError: If a folder holds no finished run, if one name stands for different algorithms
-            in two of them, or if `out` has an `index.html` that uqdbench did not write.
+    It returns the page's path. It raises `InputError` if a folder holds no finished run, if one
+    name stands for different algorithms on a board, or if `out` has an `index.html` that uqdbench
+    did not write.
     """
     seconds = as_non_negative("replay_seconds", replay_seconds)
     given = [folders] if isinstance(folders, str | Path) else folders
@@ -163,7 +155,7 @@ def _write(chapters: Sequence[_Chapter], folder: Path) -> Path:
         data=[{"name": each.name, "rungs": [r.data() for r in each.rungs]} for each in chapters],
         plotly=get_plotlyjs(),
         style=(_SOURCES / "report.css").read_text("utf-8"),
-        script="\n".join((_SOURCES / name).read_text("utf-8") for name in _SCRIPTS),
+        script="\n".join((_SOURCES / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
     )
     OwnFiles(folder).write({_PAGE: page.encode()})
     return folder / _PAGE

@@ -49,12 +49,19 @@ async function unpacked({ kind, unit, text }) {
 
 /** Plotly reads tags and entities in its labels, and never wraps them. */
 function plain(text, width = 44) {
-  const escaped = (line) => line.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+  const escaped = (line) =>
+    line.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   return (text.match(new RegExp(`.{1,${width}}`, "gsu")) ?? []).map(escaped).join("<br>");
 }
 
 const INK = "#1b2430";
-const AXIS = { zeroline: false, ticks: "outside", ticklen: 3, tickcolor: "#b9c2cd", gridcolor: "#e9edf1" };
+const AXIS = {
+  zeroline: false,
+  ticks: "outside",
+  ticklen: 3,
+  tickcolor: "#b9c2cd",
+  gridcolor: "#e9edf1",
+};
 const titled = (text) => ({ text, standoff: 6, font: { size: 12 } });
 const TOUCH = matchMedia("(pointer: coarse)").matches;
 

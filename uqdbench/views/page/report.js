@@ -7,16 +7,25 @@ const visiblePart = (name) => all(`[data-part=${name}]`).find((each) => !each.cl
 /** What the address asks for. Where it names nothing that exists, the usual choice stands. */
 function addressed() {
   const asked = new URLSearchParams(location.hash.slice(1));
-  const board = boards.length > 1 ? boards.find((each) => each.name === asked.get("board")) : boards[0];
+  const board =
+    boards.length > 1 ? boards.find((each) => each.name === asked.get("board")) : boards[0];
   if (!board) return {};
   const hasYours = (task) => "archives" in task;
   const rung =
     board.rungs.find((each) => String(each.budget) === asked.get("budget")) ??
     board.rungs.findLast((each) => each.tasks.some(hasYours)) ??
     board.rungs.at(-1);
-  const task = rung.tasks.find((each) => each.id === asked.get("task")) ?? rung.tasks.find(hasYours) ?? rung.tasks[0];
+  const task =
+    rung.tasks.find((each) => each.id === asked.get("task")) ??
+    rung.tasks.find(hasYours) ??
+    rung.tasks[0];
   const runs = task.archives?.runs ?? [];
-  return { board, rung, task, run: runs.find((each) => each.algorithm === asked.get("run")) ?? runs[0] };
+  return {
+    board,
+    rung,
+    task,
+    run: runs.find((each) => each.algorithm === asked.get("run")) ?? runs[0],
+  };
 }
 
 function go(changes) {
@@ -32,25 +41,40 @@ function showControls({ board, rung, task, run }) {
   element("budgets").hidden = board.rungs.length < 2;
   element("tasks").hidden = rung.tasks.length < 2;
   const budgets = board.rungs.map((each) => counted(each.budget));
-  offer(element("budgets"), budgets, board.rungs.indexOf(rung), (i) => go({ budget: board.rungs[i].budget, task: task.id }));
-  list(element("tasks").querySelector("select"), rung.tasks.map((each) => each.id), rung.tasks.indexOf(task), (i) => {
-    go({ task: rung.tasks[i].id });
-    // What changed must be in sight.
-    if (visiblePart("ranking").getBoundingClientRect().top > innerHeight / 2) visiblePart("ranking").scrollIntoView();
-  });
+  offer(element("budgets"), budgets, board.rungs.indexOf(rung), (i) =>
+    go({ budget: board.rungs[i].budget, task: task.id }),
+  );
+  list(
+    element("tasks").querySelector("select"),
+    rung.tasks.map((each) => each.id),
+    rung.tasks.indexOf(task),
+    (i) => {
+      go({ task: rung.tasks[i].id });
+      // What changed must be in sight.
+      if (visiblePart("ranking").getBoundingClientRect().top > innerHeight / 2)
+        visiblePart("ranking").scrollIntoView();
+    },
+  );
   for (const subject of all("#curves .subject, #archives .subject")) subject.textContent = task.id;
   element("pictured").hidden = !run;
   element("unpictured").hidden = Boolean(run);
   if (run) {
     const { runs } = task.archives;
     const names = runs.map((each) => `${each.algorithm}, seed ${each.seed}`);
-    offer(element("runs"), names, runs.indexOf(run), (i) => go({ task: task.id, run: runs[i].algorithm }));
+    offer(element("runs"), names, runs.indexOf(run), (i) =>
+      go({ task: task.id, run: runs[i].algorithm }),
+    );
   }
 }
 
 function showParts({ board, rung, task }) {
-  const [b, r, t] = [boards.indexOf(board), board?.rungs.indexOf(rung), rung?.tasks.indexOf(task)].map(String);
-  for (const each of all("article")) each.hidden = each.dataset.board !== b || each.dataset.rung !== r;
+  const [b, r, t] = [
+    boards.indexOf(board),
+    board?.rungs.indexOf(rung),
+    rung?.tasks.indexOf(task),
+  ].map(String);
+  for (const each of all("article"))
+    each.hidden = each.dataset.board !== b || each.dataset.rung !== r;
   for (const each of all(".of-board")) each.hidden = each.dataset.board !== b;
   for (const each of all("[data-task]")) each.hidden = each.dataset.task !== t;
   for (const link of all("#boards a")) link.ariaCurrent = link.dataset.board === b ? "page" : null;
@@ -78,7 +102,8 @@ async function show() {
     ]);
     if (showing !== showings) return; // Something else was chosen meanwhile.
     element("curves").hidden = !scores.length;
-    if (scores.length) showCurves(scores, { picks: (board.picks ??= new Picks()), yours: rung.yours });
+    if (scores.length)
+      showCurves(scores, { picks: (board.picks ??= new Picks()), yours: rung.yours });
     if (run) showRun(arrays, task.archives.scales, (task.choices ??= {}));
   }
   document.body.ariaBusy = "false";

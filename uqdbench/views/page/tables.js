@@ -8,7 +8,11 @@ function sortKey(cell) {
 
 /** The right edge fades while there are columns beyond it. */
 function hintAtMore(scroller) {
-  const hint = () => scroller.classList.toggle("more", scroller.scrollWidth - scroller.scrollLeft > scroller.clientWidth + 2);
+  const hint = () =>
+    scroller.classList.toggle(
+      "more",
+      scroller.scrollWidth - scroller.scrollLeft > scroller.clientWidth + 2,
+    );
   scroller.onscroll = hint;
   new ResizeObserver(hint).observe(scroller);
 }
