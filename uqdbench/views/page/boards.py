@@ -12,7 +12,7 @@ from uqdbench.results.curves import Curve, curve_scores, curves_of
 from uqdbench.results.migration import known_task
 from uqdbench.views.page.packing import packed_json
 from uqdbench.views.page.terms import Term, baselines_of, term_of, ways_of
-from uqdbench.views.tables import Table, heading, tables_of
+from uqdbench.views.tables import Table, heading, short_names, tables_of
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Rung:
         ]
         terms = [Term(task, f"The rank on {task}.") for task in self.tasks]
         return Sheet(
-            Table("Rank on each task", ["algorithm", *self.tasks], rows),
+            Table("Rank on each task", ["algorithm", *short_names(self.tasks).values()], rows),
             [term_of("algorithm", self.board.rules), *terms],
         )
 
