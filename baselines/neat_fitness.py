@@ -24,6 +24,10 @@ class NeatFitness(uqdbench.Algorithm):
 
     population: Count = UpTo(250)
     births: Count = UpTo(32)
+    #: The number of species that it aims for.
+    species: Count = 16
+    #: It selects by this power of the fitness, counted from the lowest.
+    power: Count = 1
     #: The chance that a mutation adds a link, and the share of such links that close a loop.
     add_link: Fraction = 0.1
     recurrent: Fraction = 0.2
@@ -36,6 +40,7 @@ class NeatFitness(uqdbench.Algorithm):
         self.neat = uqdbench.NeatPopulation(
             self.population,
             self.problem.network,
+            species=self.species,
             add_link=self.add_link,
             recurrent=self.recurrent,
             perturbation=self.perturbation,
@@ -52,7 +57,7 @@ class NeatFitness(uqdbench.Algorithm):
         self.neat.admit(self.scores(fitness, descriptors), descriptors)
 
     def scores(self, fitness: Floats, descriptors: Floats) -> Floats:
-        return np.maximum(fitness - self.problem.fitness_bounds[0], 0)
+        return np.maximum(fitness - self.problem.fitness_bounds[0], 0) ** self.power
 
     def elites(self) -> uqdbench.Elites:
         return self.archive.elites()

@@ -49,6 +49,24 @@ def test_noisy_trials_mislead_but_true_speeds_are_recorded(rng):
     )
 
 
+def test_bayesian_optimisation_does_not_stick_to_one_gait():
+    recovery = PROTOCOL.without_map["bayesian_optimisation"](uqdbench.damaged_hexapod(), 100)
+    assert len(set(recovery.tried)) >= 18
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "cause"),
+    [
+        ("Biped-v0", {}, "not of Biped-v0"),
+        ("Hexapod-NoisyOmni-v0", {}, "not of Hexapod-NoisyOmni-v0"),
+        ("Hexapod-v0", {"uncertainty": [("dynamics", "gaussian", {"sigma": 0.1})]}, "no noise"),
+    ],
+)
+def test_a_case_of_damage_is_a_hexapod_that_walks_forward_without_noise(name, settings, cause):
+    with pytest.raises(uqdbench.InputError, match=cause):
+        uqdbench.damaged_hexapod(name, **settings)
+
+
 def test_the_table_pools_each_kind_of_damage_over_seeds():
     columns = TrialColumns(("way",), (), 20, 8, ("cut", "bent", "cut"))
     runs = pd.DataFrame(

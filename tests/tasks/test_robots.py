@@ -144,15 +144,35 @@ def test_the_ant_is_gymnasiums(rng, spread, seconds):
     with gymnasium.make("Ant-v5", include_cfrc_ext_in_observation=False, **unpaid) as theirs:
         theirs.unwrapped.model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
         observed, total = theirs.reset(seed=0)[0], 0
-        for _ in range(round(20 * seconds)):
+        for left in range(round(20 * seconds), 0, -1):
             hidden = np.tanh(np.append(observed, 1) @ first)
             observed, reward, ended, _, info = theirs.step(np.tanh(np.append(hidden, 1) @ second))
-            total += reward
+            total += -3 * left if ended else reward
             if ended:
                 break
     (fitness,), (place,) = robot("Ant-NoisyOmni-v0", seconds=seconds).evaluate(genes[None])
     expected = total, info["x_position"], info["y_position"]
     assert (fitness, *place) == pytest.approx(expected, abs=1e-5)
+
+
+def test_an_ant_gains_nothing_by_jumping_out_of_its_episode(rng):
+    ant, policies = robot("Ant-NoisyOmni-v0"), rng.random((12, 296))
+    healthy = np.array([len(ant.motion(each).times) - 2 for each in policies])
+    fell = healthy < 99
+    assert fell.any()
+    assert (ant.evaluate(policies)[0] <= healthy - 3 * (100 - healthy))[fell].all()
+
+
+def test_the_ants_feet_touch_when_mujoco_says_so(rng):
+    ant = robot("Ant-NoisyOmni-v0", seconds=2)
+    motion, (model, data) = ant.motion(0.5 + 0.15 * (rng.random(296) - 0.5)), plain_mujoco(ant)
+    feet, contacts = [model.geom(f"foot {leg}").id for leg in range(4)], []
+    for data.qpos in motion.poses:
+        mujoco.mj_forward(model, data)
+        contacts.append(np.isin(feet, data.contact.geom))
+    assert np.mean(contacts) > 0.2
+    assert (motion.touches >= contacts).all()
+    assert np.mean(motion.touches == contacts) > 0.95
 
 
 @pytest.mark.parametrize("name", ROBOTS)

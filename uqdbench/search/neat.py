@@ -22,7 +22,7 @@ from uqdbench.search.neat_variation import (
 )
 
 SURVIVING_SHARE = 0.4
-WEIGHT_COEFFICIENT, TARGET_SPECIES, THRESHOLD_STEP, MIN_THRESHOLD = 3.0, 16, 0.1, 0.3
+WEIGHT_COEFFICIENT, THRESHOLD_STEP, MIN_THRESHOLD = 3.0, 0.1, 0.3
 
 
 class NeatPopulation:
@@ -33,6 +33,7 @@ class NeatPopulation:
         population.admit(scores, descriptors)
 
     Its owner supplies the scores, such as fitness or novelty. They must not be negative.
+    The threshold of compatibility adapts, so that there are about this many `species`.
     A mutation adds a link with probability `add_link`, of which the share `recurrent` close a
     loop, and moves each weight by up to `perturbation`.
     """
@@ -42,6 +43,7 @@ class NeatPopulation:
         size: int,
         network: Network | None,
         *,
+        species: int = 16,
         add_link: float = 0.1,
         recurrent: float = 0.2,
         perturbation: float = 0.8,
@@ -52,7 +54,7 @@ class NeatPopulation:
             raise InputError(f"NEAT needs the task's `problem.network`, not {network!r}.")
         self.size, self.network = as_count("population", size, minimum=2), network
         self.variation = Variation.of(network, add_link, recurrent, perturbation)
-        self.threshold = 4.0
+        self.target_species, self.threshold = as_count("species", species), 4.0
         self.weights = np.empty((0, network.units * network.columns))
         self.links = np.empty(self.weights.shape, np.int8)
         #: Each trait of each unit, (population, traits × units).
@@ -103,7 +105,7 @@ class NeatPopulation:
                 _replace(*members, weights, links, scores, self.threshold)
             ):
                 self.descriptors[place], self.traits[place] = descriptors[young], traits[young]
-            surplus = np.count_nonzero(np.bincount(self.species)) - TARGET_SPECIES
+            surplus = np.count_nonzero(np.bincount(self.species)) - self.target_species
             self.threshold = max(self.threshold + THRESHOLD_STEP * np.sign(surplus), MIN_THRESHOLD)
         _speciate(self.weights, self.links, self.species, float(self.threshold))
 

@@ -27,7 +27,8 @@ HEXAPOD = Suite(
 )
 
 # The population and the chance of a new link are the paper's, and the rest is from Lehman's code.
-_ON_THE_BIPED = {"population": 500, "add_link": 0.06, "recurrent": 0.5, "perturbation": 2.5}
+_MUTATION = {"add_link": 0.06, "recurrent": 0.5, "perturbation": 2.5}
+_ON_THE_BIPED = {"population": 500, "species": 25, **_MUTATION}
 _NOVELTY = {"squared": True, "threshold": 1.0}
 
 BIPED = Suite(
@@ -37,7 +38,7 @@ BIPED = Suite(
     seeds=range(10),
     entries=(
         Entry("neat-novelty", _ON_THE_BIPED | _NOVELTY, label="neat-novelty"),
-        Entry("neat-fitness", _ON_THE_BIPED, label="neat-fitness"),
+        Entry("neat-fitness", _ON_THE_BIPED | {"power": 2}, label="neat-fitness"),
     ),
     ranking=[Criterion("corrected_max_fitness", average="mean")],
     checkpoints=1,

@@ -126,7 +126,8 @@ def frame(ax: Axes, spec: TaskSpec) -> None:
         LineCollection(list(scenery.reshape(-1, 2, 2)), colors="black", clip_on=False)
     )
     halo = [withStroke(linewidth=2.5, foreground="white")]
-    for (name, place), marker in zip(spec.environment.landmarks().items(), cycle("o*")):
+    landmarks = spec.environment.landmarks() if spec.grid.dimensions == 2 else {}
+    for (name, place), marker in zip(landmarks.items(), cycle("o*")):
         ax.scatter(*place, s=70, marker=marker, color="white", edgecolors="black", zorder=4)
         inwards = 1 if place[0] < np.mean(across) else -1
         side: Any = {"ha": "left" if inwards > 0 else "right", "va": "center", "path_effects": halo}

@@ -23,7 +23,10 @@ def sketches_of(spec: TaskSpec, solutions: Floats) -> Floats:
 
 
 def plot_elites(source: Result | Archives, count: int = 16) -> Figure:
-    """The corrected archive, with some elites drawn on it: each the farthest from those before."""
+    """The corrected archive, with some elites drawn on it: each the farthest from those before.
+
+    Where the descriptor is not a place on the ground, they are drawn beside it.
+    """
     archives = archives_of(source)
     spec, elites = archives.task.spec, archives.corrected
     chosen, apart = [], np.full(len(elites), np.inf)
@@ -33,12 +36,15 @@ def plot_elites(source: Result | Archives, count: int = 16) -> Figure:
         apart = np.minimum(apart, np.linalg.norm(offsets, axis=1))
     sketches = sketches_of(spec, elites.solutions[chosen])
     with styled():
-        figure, ((ax,),) = panels(1, 1, size=5, shape=shape_of(spec))
+        figure, (row,) = panels(1, 1 + (spec.grid.dimensions > 2), size=5, shape=shape_of(spec))
+        ax, ground = row[0], row[-1]
         scale = colour_scale([elites.fitness])
         image = draw_cells(ax, spec, elites.cells, elites.fitness, scale)
         for colour, width in (("white", 2.6), ("black", 1.2)):
-            ax.add_collection(LineCollection(list(sketches), colors=colour, linewidths=width))
-        ax.plot(*sketches[:, -1].T, "o", color="crimson", mec="white")
+            ground.add_collection(LineCollection(list(sketches), colors=colour, linewidths=width))
+        ground.plot(*sketches[:, -1].T, "o", color="crimson", mec="white")
+        if ground is not ax:
+            ground.set(xlabel="x", ylabel="y", aspect="equal", adjustable="datalim")
         ax.set_title(spec.id)
         colour_bar(image, ax, "fitness", extend="both", shrink=0.8)
     return figure

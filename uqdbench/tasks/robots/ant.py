@@ -21,6 +21,7 @@ from uqdbench.tasks.robots.robot import Robot, square
 OBSERVED, HIDDEN, MOTORS = 27, 8, 8
 HEALTHY_HEIGHTS = (0.2, 1.0)
 CONTROL_COST = 0.5
+LOWEST_REWARD = 1 - CONTROL_COST * MOTORS
 
 _FIRST_LAYER = (OBSERVED + 1) * HIDDEN
 
@@ -28,6 +29,9 @@ _FIRST_LAYER = (OBSERVED + 1) * HIDDEN
 @dataclass(frozen=True, kw_only=True)
 class OmniAnt(Robot, trusted=True):
     """The descriptor is where it ends. A healthy tick earns 1, and each costs half its effort.
+
+    The ticks after a fall get the lowest reward. In Gymnasium they are free, and then a wasteful
+    policy gains by jumping out of the healthy heights.
 
     Each layer's genes are a row of weights for each input and then the biases, all within ±1.
     """
@@ -47,7 +51,7 @@ class OmniAnt(Robot, trusted=True):
 
     @property
     def fitness_bounds(self) -> tuple[float, float]:
-        return self.ticks * (1 - CONTROL_COST * MOTORS), float(self.ticks)
+        return self.ticks * LOWEST_REWARD, float(self.ticks)
 
     @property
     def descriptor_bounds(self) -> Bounds:
@@ -72,7 +76,9 @@ def _healthy(pose: Floats) -> bool:
 
 @kernel
 def _reward(efforts: Floats, ticks: int, end: Floats) -> float:
-    return float(ticks - (not _healthy(end)) - CONTROL_COST * efforts[1 : ticks + 1].sum())
+    earned = ticks - (not _healthy(end))
+    lost = len(efforts) - 1 - earned
+    return float(earned - CONTROL_COST * efforts[1 : earned + 1].sum() + LOWEST_REWARD * lost)
 
 
 @kernel

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from uqdbench.core.checks import Floats, as_floats, as_generator
+from uqdbench.core.errors import InputError
 from uqdbench.evaluation.runner import Result
 from uqdbench.recovery.adaptation import Recovery, trial_and_error, try_at_random, try_best_first
 from uqdbench.recovery.protocol import DamageCase, RecoveryProtocol
 from uqdbench.search.algorithm import Elites
-from uqdbench.tasks.registry import make
-from uqdbench.tasks.robots.hexapod import LEGS, TRIPOD
+from uqdbench.tasks.registry import make, spec
+from uqdbench.tasks.robots.hexapod import LEGS, TRIPOD, Hexapod
 from uqdbench.tasks.robots.robot import Robot, robot_of
 from uqdbench.tasks.task import Task
 
@@ -37,6 +38,8 @@ _PROCESS: dict[str, Any] = {"length": 0.4, "variance": 1 / 25, "noise": 0.001 / 
 _EXPLORATION = 0.05
 # A control has no rule to stop by, so it gets all the trials.
 _TO_THE_END: dict[str, Any] = {"goal": 1000.0, "max_trials": MAX_TRIALS}
+# Chosen on other seeds. With no map and the paper's exploration, it would repeat its first step.
+_ON_GENES: dict[str, Any] = _PROCESS | {"length": 4.0, "variance": 0.05**2, "exploration": 4.0}
 _NO_MAP_CANDIDATES = 5**LEGS  # As many as a map has cells.
 
 
@@ -81,6 +84,11 @@ def damaged_hexapod(task_id: str = "Hexapod-v0", **damage: Any) -> Limp:
     case = uqdbench.damaged_hexapod(missing=[1])
     recovery = case.recover(uqdbench.hexapod_map())
     """
+    intact = spec(task_id)
+    if type(intact.environment) is not Hexapod or intact.uncertainty:
+        raise InputError(f"A case of damage is made of Hexapod-v0 without noise, not of {task_id}.")
+    if "uncertainty" in damage:
+        raise InputError("A case of damage has no noise. Give `recover` an `rng` for noisy trials.")
     return Limp(make(task_id, seed=0, **damage))
 
 
@@ -121,10 +129,7 @@ def _bayesian_optimisation(case: Limp, seed: int) -> Recovery:
     rng = np.random.default_rng([seed, 2])
     genes = rng.random((_NO_MAP_CANDIDATES, len(TRIPOD)))
     unknown = Elites(genes, np.zeros(len(genes)), genes)
-    process: dict[str, Any] = _PROCESS | {"length": 2.0}
-    return trial_and_error(
-        unknown, case.measured(rng), exploration=_EXPLORATION, **process, **_TO_THE_END
-    )
+    return trial_and_error(unknown, case.measured(rng), **_ON_GENES, **_TO_THE_END)
 
 
 PROTOCOL: RecoveryProtocol[Limp] = RecoveryProtocol(

@@ -28,6 +28,7 @@ TORSO = 7
 _LARGEST_STATE = 1000.0
 # A foot that slides rides up to a millimetre above the ground, and would seem to chatter.
 _TOUCHING = 0.001
+_GROUND = 0  # The first geom of every model.
 # None of these changes a result here. Without autoreset, a blow-up stays to be seen.
 _UNUSED = ("ISLAND", "MIDPHASE", "SENSOR", "EQUALITY", "FRICTIONLOSS", "SPRING", "AUTORESET")
 
@@ -222,4 +223,5 @@ def _record(physics: Physics, tick: int) -> None:
             radius, half_length = physics.geom_sizes[foot, 0], physics.geom_sizes[foot, 1]
             depth = radius + half_length * abs(physics.geom_axes[foot, 8])
             height = physics.geom_places[foot, 2] - depth
-            physics.touches[tick, leg] = height <= physics.geom_margins[foot] + _TOUCHING
+            margin = physics.geom_margins[foot] + physics.geom_margins[_GROUND]
+            physics.touches[tick, leg] = height <= margin + _TOUCHING
