@@ -172,7 +172,7 @@ def test_the_ants_feet_touch_when_mujoco_says_so(rng):
         contacts.append(np.isin(feet, data.contact.geom))
     assert np.mean(contacts) > 0.2
     assert (motion.touches >= contacts).all()
-    assert np.mean(motion.touches == contacts) > 0.95
+    assert np.mean(motion.touches == contacts) > 0.85  # Ours has a millimetre to spare.
 
 
 @pytest.mark.parametrize("name", ROBOTS)

@@ -19,9 +19,9 @@ BIPED_JOINTS = ((-0.8, 0.8), (-1.3, 1.6), (0.0, 1.4))
 _SOLID = 'contype="1"'
 
 
-def _world(defaults: str, torso: str, motors: list[str]) -> str:
+def _world(defaults: str, torso: str, motors: list[str], options: str = "") -> str:
     return f"""<mujoco>
-      <compiler angle="radian"/>
+      <compiler angle="radian"/><option>{options}</option>
       <default>{defaults}</default>
       <worldbody><geom type="plane" size="0 0 1" conaffinity="1"/>{torso}</worldbody>
       <actuator>{"".join(f'<position joint="{each}"/>' for each in motors)}</actuator>
@@ -40,6 +40,7 @@ def hexapod(missing: tuple[int, ...], unpowered: tuple[int, ...], short: tuple[i
           <geom type="box" size="0.12 0.1 0.02" mass="1.031" {_SOLID}/>{legs}
         </body>""",
         [f"{leg} {joint}" for leg in present if leg not in unpowered for joint in range(3)],
+        '<flag warmstart="disable"/>',  # Its contacts change so often that this is a tenth faster.
     )
 
 

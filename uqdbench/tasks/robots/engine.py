@@ -103,7 +103,9 @@ def model_of(body: Body, substeps: int = 1) -> Any:
     model = engine.MjModel.from_xml_string(body.xml)
     model.opt.timestep = TIME_STEP / substeps
     model.opt.integrator = engine.mjtIntegrator.mjINT_IMPLICITFAST
-    model.opt.disableflags = sum(int(getattr(engine.mjtDisableBit, f"mjDSBL_{n}")) for n in _UNUSED)
+    model.opt.disableflags |= sum(
+        int(getattr(engine.mjtDisableBit, f"mjDSBL_{n}")) for n in _UNUSED
+    )
     return model
 
 
