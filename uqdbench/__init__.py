@@ -4,12 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from uqdbench.core.checks import Count, Floats, Fraction, Integers, NonNegative
+from uqdbench.core.compiled import kernel
 from uqdbench.core.cvt import CVT
 from uqdbench.core.errors import AlgorithmError, InputError, SimulatorError
 from uqdbench.core.estimates import sample_mean, sample_variance, spread
 from uqdbench.core.grid import Cells, Grid
 from uqdbench.core.network import Network
 from uqdbench.core.preference import Preference
+from uqdbench.core.threads import one_blas_thread
 from uqdbench.core.version import VERSION
 from uqdbench.evaluation.best_known import best_known
 from uqdbench.evaluation.contract import check
@@ -172,11 +174,13 @@ __all__ = [
     "gaussian_mutation",
     "hexapod_map",
     "iso_line_dd",
+    "kernel",
     "leaderboard",
     "load_archive",
     "make",
     "mean_pairwise_distance",
     "modal_descriptor",
+    "one_blas_thread",
     "plot_archives",
     "plot_curves",
     "plot_elites",

@@ -4,6 +4,8 @@ import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from typing import Any
 
 
 def over_rows(work: Callable[[slice], object], rows: int, block: int) -> None:
@@ -28,3 +30,19 @@ def over_rows(work: Callable[[slice], object], rows: int, block: int) -> None:
 def _pool(process: int) -> ThreadPoolExecutor:
     """One for each process, since threads do not survive a fork."""
     return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="uqdbench")
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Hold NumPy's matrix products to one thread, inside a `with`.
+
+    BLAS sums in another order with more threads, and one seed must give one result.
+    """
+    limit: AbstractContextManager[Any] = _blas().limit(limits=1)
+    return limit
+
+
+@functools.cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

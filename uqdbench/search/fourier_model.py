@@ -1,14 +1,13 @@
 """A regression from genes to several outputs, on Fourier features whose frequencies are learned."""
 
-import functools
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from uqdbench.core.checks import Floats, as_count, as_floats, as_non_negative
+from uqdbench.core.checks import Floats, Integers, as_count, as_floats, as_non_negative
 from uqdbench.core.errors import InputError
+from uqdbench.core.threads import one_blas_thread
 
 Singles = NDArray[np.float32]
 
@@ -16,18 +15,6 @@ _MINIBATCH = 256
 _MOST_SOLVED = 100_000  # The latest rows; more would not change 64 coefficients.
 _PIECE = 1024  # Rows whose features fit in the processor's cache.
 _RIDGE = 1e-6
-
-
-def _one_thread() -> Any:
-    """BLAS sums in another order with more threads, and one seed must give one result."""
-    return _blas().limit(limits=1)
-
-
-@functools.cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def _pieces(count: int) -> list[slice]:
@@ -54,31 +41,50 @@ class FourierModel:
         self._steps = 0
         self._amplitudes, self._offsets = self._trained.copy(), np.zeros(outputs)
 
-    def fit(self, solutions: ArrayLike, targets: ArrayLike, steps: int, rate: float = 0.1) -> None:
-        """`steps` of Adam at a rate that falls to 0. With none, the features stay as they are."""
+    def fit(
+        self,
+        solutions: ArrayLike,
+        targets: ArrayLike,
+        steps: int,
+        rate: float = 0.1,
+        samples: ArrayLike | None = None,
+    ) -> None:
+        """`steps` of Adam at a rate that falls to 0. With none, the features stay as they are.
+
+        A row counts as often as the `samples` behind it.
+        """
         inputs = self._inputs(solutions)
         targets = as_floats("targets", targets, (len(inputs), self.outputs))
         if not len(inputs):
             raise InputError("A model needs at least one solution to fit.")
+        counts = np.ones(len(inputs)) if samples is None else samples
+        counts = as_floats("samples", counts, (len(inputs),)).astype(np.int64)
+        if counts.min() < 1:
+            raise InputError("Each row of a model needs at least one sample.")
         offsets, scales = targets.mean(axis=0), targets.std(axis=0) + 1e-12
         standard = ((targets - offsets) / scales).astype(np.float32)
-        with _one_thread():
-            self._descend(
-                inputs, standard, as_count("steps", steps, 0), as_non_negative("rate", rate)
-            )
-            inputs, standard = inputs[-_MOST_SOLVED:], standard[-_MOST_SOLVED:]
-            gram = _RIDGE * len(inputs) * np.eye(len(self._trained))
-            products = np.zeros(self._trained.shape)
-            for piece in _pieces(len(inputs)):
-                features = np.sin(inputs[piece] @ self._waves).astype(np.float64)
-                gram += features.T @ features
-                products += features.T @ standard[piece]
-            solved = np.linalg.solve(gram, products)
+        steps, rate = as_count("steps", steps, 0), as_non_negative("rate", rate)
+        with one_blas_thread():
+            self._descend(inputs, standard, counts, steps, rate)
+            solved = self._regress(*(each[-_MOST_SOLVED:] for each in (inputs, standard, counts)))
         self._amplitudes, self._offsets = (solved * scales).astype(np.float32), offsets
 
-    def _descend(self, inputs: Singles, targets: Singles, steps: int, rate: float) -> None:
+    def _regress(self, inputs: Singles, targets: Singles, counts: Integers) -> Floats:
+        gram = _RIDGE * counts.sum() * np.eye(len(self._trained))
+        products = np.zeros(self._trained.shape)
+        for piece in _pieces(len(inputs)):
+            roots = np.sqrt(counts[piece, None])
+            features = np.sin(inputs[piece] @ self._waves) * roots
+            gram += features.T @ features
+            products += features.T @ (targets[piece] * roots)
+        return np.linalg.solve(gram, products)
+
+    def _descend(
+        self, inputs: Singles, targets: Singles, counts: Integers, steps: int, rate: float
+    ) -> None:
+        lots = np.repeat(np.arange(len(inputs), dtype=np.int32), counts)
         # Outputs that cannot be predicted get less weight, so as not to take the features over.
-        probes = self._rng.integers(len(inputs), size=min(len(inputs), 8000))
+        probes = lots[self._rng.integers(len(lots), size=min(len(inputs), 8000))]
         errors = np.sin(inputs[probes] @ self._waves) @ self._trained - targets[probes]
         weights = (
             1 / np.sqrt((errors**2).mean(axis=0) + 1e-6)
@@ -86,7 +92,7 @@ class FourierModel:
             else np.ones(self.outputs, np.float32)
         )
         weights /= weights.mean()
-        for step, rows in enumerate(self._rng.integers(len(inputs), size=(steps, _MINIBATCH))):
+        for step, rows in enumerate(lots[self._rng.integers(len(lots), size=(steps, _MINIBATCH))]):
             batch = inputs.take(rows, axis=0)
             angles = batch @ self._waves
             features = np.sin(angles)
@@ -114,7 +120,7 @@ class FourierModel:
     def _project(self, wave: np.ufunc, solutions: ArrayLike, weights: Singles) -> Singles:
         inputs = self._inputs(solutions)
         projected = np.empty((len(inputs), weights.shape[1]), np.float32)
-        with _one_thread():
+        with one_blas_thread():
             for piece in _pieces(len(inputs)):
                 projected[piece] = wave(inputs[piece] @ self._waves) @ weights
         return projected
