@@ -118,7 +118,7 @@ class Breeder:
             self.surrogate.learn(self.solutions, own.outcome, self.samples, progress)
 
     def admit(self, newcomers: Members) -> tuple[Integers, Floats]:
-        """A cell's gain is due to its new elite, and a loss to the old one, which had seemed better."""
+        """A cell's gain is due to its new elite. A loss is due to the old one, which was lucky."""
         pool = self.pool
         if not len(pool):
             pool.admit(newcomers)

@@ -64,7 +64,7 @@ class Sheet:
         return np.where(distances <= distances.min() + share * distances.max(), 1.0, 0.0)
 
     def ask(self, interest: Floats, most: int) -> Floats:
-        """Pairs of opposite nudges about points of the sheet, and a quarter of those points twice."""
+        """Pairs of opposite nudges about its points, and a quarter of those points twice."""
         pairs = max(min(self.pairs, most * 2 // 5), LEAST_PAIRS)
         if self.rooted:
             odds = np.cumsum(interest * self.reach())
@@ -134,7 +134,7 @@ class Sheet:
         self.weights[0] = np.clip(self.weights[0] + move, 0, 1)
 
     def bend(self, keep: float, pace: float, uphill: Floats, misses: Floats) -> None:
-        """Two recursive regressions: up the merit where that moves no descriptor, and onto the aim."""
+        """Two recursive regressions: up the merit, moving no descriptor, and onto the aim."""
         seen = self.features.T @ self.features
         self.climbed = keep * self.climbed + pace * seen
         # As the samples that raised a bump fade, it sinks.

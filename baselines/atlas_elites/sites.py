@@ -52,7 +52,7 @@ class Sites:
         return np.column_stack([np.ones(len(places)), places, bumps])
 
     def prior(self, origin: Floats, level: float, slope: float, bump: float) -> Floats:
-        """The precision of the features' weights, from their deviations. The level is at `origin`."""
+        """The precision of the weights, from their deviations. The level is that at `origin`."""
         deviations = np.repeat([np.inf, slope, bump], [1, len(origin), len(self.knots)])
         at_origin = np.r_[1, origin, np.zeros(len(self.knots))] / level
         return np.diag(1 / deviations**2) + np.outer(at_origin, at_origin)

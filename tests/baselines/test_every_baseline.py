@@ -5,8 +5,11 @@ import pytest
 
 import uqdbench
 
-FILES = sorted((Path(__file__).parents[2] / "baselines").glob("*.py"))
-NAMES = [file.stem.replace("_", "-") for file in FILES]
+FOLDER = Path(__file__).parents[2] / "baselines"
+FILES = sorted(FOLDER.rglob("*.py"))
+NAMES = sorted(
+    {file.relative_to(FOLDER).parts[0].split(".")[0].replace("_", "-") for file in FILES}
+)
 
 
 def small_task(name):
@@ -32,7 +35,7 @@ def test_without_noise_nothing_is_illusory(name):
     assert scores.placement_accuracy == 1
 
 
-@pytest.mark.parametrize("file", FILES, ids=NAMES)
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.relative_to(FOLDER).as_posix())
 def test_uses_only_public_names(file):
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and node.module == "uqdbench":

@@ -8,7 +8,10 @@ import pytest
 import uqdbench
 
 ARM = "RedundantArm-SmallGaussDescriptor-v0"
-UNBOUNDED = ["aria", "steered-elites", "map-elites-low-spread", "deep-grid", "adaptive-sampling"]
+UNBOUNDED = [
+    *("aria", "atlas-elites", "steered-elites"),
+    *("map-elites-low-spread", "deep-grid", "adaptive-sampling"),
+]
 
 
 @pytest.mark.parametrize("name", UNBOUNDED)

@@ -29,6 +29,7 @@ def test_running_estimates(race, rng, counted):
         ("deep-grid", 1000, 7_680_000),
         ("cvt-map-elites", 1000, 768_000),
         ("aria", 10_000, 7_680_000),
+        ("atlas-elites", 10_000, 768_000),
         ("steered-elites", 10_000, 768_000),
         ("map-elites-low-spread", 10_000, 7_680_000),
     ],

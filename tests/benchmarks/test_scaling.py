@@ -21,8 +21,8 @@ VARIANTS = {
 BATCHES = [1, 37, 10_000]
 
 ON_THE_ARM = [name for name, cls in uqdbench.algorithms.items() if not hasattr(cls, "check_task")]
-# These two size their batches by the budget.
-BATCHED = [name for name in uqdbench.algorithms if name not in ("aria", "steered-elites")]
+SIZED_BY_THE_BUDGET = ("aria", "atlas-elites", "steered-elites")
+BATCHED = [name for name in uqdbench.algorithms if name not in SIZED_BY_THE_BUDGET]
 
 
 def usual(name):

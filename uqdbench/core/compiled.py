@@ -53,7 +53,10 @@ class _Kernel:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a hot loop. It checks nothing, so its caller must."""
+    """Compile a function of arrays with numba, on its first call, and cache it on disk.
+
+    It checks no index, so its caller must.
+    """
     return cast(Function, _Kernel(function, {}))
 
 

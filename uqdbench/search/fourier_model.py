@@ -66,7 +66,8 @@ class FourierModel:
         steps, rate = as_count("steps", steps, 0), as_non_negative("rate", rate)
         with one_blas_thread():
             self._descend(inputs, standard, counts, steps, rate)
-            solved = self._regress(*(each[-_MOST_SOLVED:] for each in (inputs, standard, counts)))
+            latest = slice(-_MOST_SOLVED, None)
+            solved = self._regress(inputs[latest], standard[latest], counts[latest])
         self._amplitudes, self._offsets = (solved * scales).astype(np.float32), offsets
 
     def _regress(self, inputs: Singles, targets: Singles, counts: Integers) -> Floats:

@@ -67,7 +67,7 @@ UQD = Suite(
     tasks=ARM_TASKS,
     seeds=range(10),
     ladder=(76_800, 768_000),
-    entries=[Entry("steered-elites"), *map(_entry, _PUBLISHED)],
+    entries=[Entry("atlas-elites"), Entry("steered-elites"), *map(_entry, _PUBLISHED)],
     left_out=REGRIDDED
     | NEAT
     | BLIND_TO_FITNESS

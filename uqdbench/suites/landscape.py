@@ -10,6 +10,7 @@ _TASKS = (
     *("Wide", "SixAxes", "Loud", "Tails", "Lure", "Risky"),
 )
 _ALGORITHMS = (
+    "atlas-elites",
     "steered-elites",
     "random-search",
     "genetic-algorithm",

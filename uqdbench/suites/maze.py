@@ -70,6 +70,7 @@ NOISY_MAZES = Suite(
         Entry("deep-grid-sampling"),
         Entry("adaptive-sampling"),
         Entry("steered-elites"),
+        Entry("atlas-elites"),
         Entry("archive-sampling"),
         Entry("extract-map-elites"),
     ),

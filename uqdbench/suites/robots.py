@@ -50,8 +50,9 @@ ROBOTS = Suite(
     description="Three legged robots with physical noise, which must end where they are sent.",
     tasks=[f"{name}-NoisyOmni-v0" for name in ("Hexapod", "Ant", "Biped")],
     seeds=range(5),
-    # From the top of `landscapes` to its bottom.
     entries=(
+        Entry("atlas-elites"),
+        # From the top of `landscapes` to its bottom.
         Entry("extract-map-elites"),
         Entry("archive-sampling"),
         Entry("cma-mae"),
