@@ -101,6 +101,12 @@ def test_the_model_learns_values_and_slopes(model):
     assert model.slopes([[0.5, 0.4, 0.2]])[0] == pytest.approx(np.array(slopes), abs=0.08)
 
 
+def test_a_row_of_the_model_counts_as_often_as_its_samples(rng):
+    fitted = uqdbench.FourierModel(1, 1, rng)
+    fitted.fit([[0.5], [0.5]], [[0], [4]], steps=0, samples=[3, 1])
+    assert fitted.predict([[0.5]])[0, 0] == pytest.approx(1, abs=0.01)
+
+
 def test_steering_reaches_the_box_and_climbs_within_it(model):
     goal = [[0.24, 0.2]]
     steered = uqdbench.steer(model, [[0.45, 0.5, 0.5]], goal, goal, climb=[0.1], to_corner=[False])

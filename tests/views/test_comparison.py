@@ -68,6 +68,13 @@ def test_each_table_is_corrected_for_its_own_rows(board_with):
     assert alone["p_holm"].tolist() == pytest.approx([4 / 252] * 2)
 
 
+def test_the_overall_test_says_when_it_leaves_seeds_out(board_with):
+    gaps = {"A-v0": {"a": [*LOW, 0.3], "b": HIGH}, "B-v0": {"a": LOW, "b": HIGH}}
+    found = compare(board_with(gaps), "a")
+    assert found.table["seeds"].tolist() == [6, 5, 5]
+    assert found.notes == ["The overall test counts only the seeds that ran on every task."]
+
+
 def test_seeds_that_share_an_instance_are_paired(board_with):
     hardness = np.array([0.5, 0.1, 0.9, 0.3, 0.7, 0.2, 0.8])
     gaps = {"A-v0": {"a": {k: hardness[k] - 0.01 for k in range(1, 7)}, "b": hardness}}

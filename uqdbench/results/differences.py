@@ -176,6 +176,11 @@ def _runs_left_out(runs: pd.DataFrame, table: pd.DataFrame) -> Iterator[Note]:
         if shared < tasks:
             text = f"{rival} ran on only {shared} of the {tasks} tasks, so it has no overall row."
             yield text, table.index[table["task"] == OVERALL]
+    most = each.groupby("rival")[["seeds", "rival_seeds"]].max()
+    whole = table[table["task"] == OVERALL]
+    short = (whole[most.columns].to_numpy() < most.loc[whole["rival"]].to_numpy()).any(axis=1)
+    if short.any():
+        yield "The overall test counts only the seeds that ran on every task.", whole.index[short]
     unmatched = [
         row.rival
         for row in each[each["paired"]].itertuples()
