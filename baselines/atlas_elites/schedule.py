@@ -50,8 +50,8 @@ class Schedule:
         return min(max(self.budget // REVIEWS, 100), self.largest_batch, self.budget - self.spent)
 
     def breeding_batch(self) -> int:
-        """A generation ranks the whole pool, so a large pool gets large generations."""
-        wanted = max(self.budget // GENERATIONS, len(self.pool) // 8, 64)
+        """A generation ranks and copies the whole pool, so a large or wide pool gets large ones."""
+        wanted = max(self.budget // GENERATIONS, len(self.pool) // 4, self.merit.problem.genes, 64)
         return min(wanted, self.largest_batch, self.budget - self.spent)
 
     def record(self, fitness: Floats, on_a_sheet: bool) -> None:

@@ -9,7 +9,7 @@ from uqdbench import Floats, Integers
 
 MOST_AXES = 16  # Steering inverts a matrix of this size for each child.
 MOST_ROWS, MOST_NUMBERS = 300_000, 2**23
-EFFORT = 1.0  # Training steps, times the genes and 8, for each new sample.
+EFFORT = 0.6  # Training steps, times the genes and 8, for each new sample.
 
 
 class Surrogate:
@@ -19,7 +19,9 @@ class Surrogate:
         self.pool, self.merit, self.problem = pool, pool.merit, pool.merit.problem
         self.rounds, self.features, self.steps = rounds, features, steps
         self.model = uqdbench.FourierModel(self.problem.genes, 1 + self.merit.axes, rng, features)
-        self.applies = self.merit.axes <= MOST_AXES
+        # It needs about two samples for each of its frequencies' weights.
+        affordable = self.problem.budget >= 2 * features * self.problem.genes
+        self.applies = affordable and self.merit.axes <= MOST_AXES
         self.history: list[tuple[Floats, Floats, Integers]] = []
         self.seen = self.fitted_on = self.fits = 0
         #: Over recent tests, the sums of: weights, errors net of noise, their squares, and noise.

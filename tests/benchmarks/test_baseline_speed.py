@@ -1,3 +1,4 @@
+import time
 from functools import partial
 
 import numpy as np
@@ -44,3 +45,45 @@ def test_many_cells_fit_in_4_gigabytes(benchmark, peak_megabytes, name, side, bu
     title = f"`{name}`, {budget:,} evaluations on {side**2:,} cells"
     benchmark.extra_info.update(title=title, megabytes=megabytes, calls=1, peers={})
     assert megabytes < 4000
+
+
+LADDERS = {
+    rung.name: rung for name in ("landscapes", "uqd") for rung in uqdbench.suites[name].rungs()
+}
+
+
+def own_seconds(name, task, budget):
+    """For one evaluation, with the task's time left out."""
+    start, spent, theirs = time.perf_counter(), 0, 0.0
+    search = uqdbench.algorithms[name](
+        uqdbench.problem_of(task, budget), np.random.default_rng(100)
+    )
+    while spent < budget:
+        request = search.ask()
+        theirs -= time.perf_counter()
+        fitness, descriptors = task.evaluate(*request)
+        theirs += time.perf_counter()
+        search.tell(fitness, descriptors)
+        spent += fitness.size
+    search.elites()
+    return (time.perf_counter() - start - theirs) / spent
+
+
+@pytest.mark.parametrize("ladder", LADDERS)
+def test_own_time_of_atlas_elites(benchmark, peak_megabytes, ladder):
+    """It reports the slowest task of each rung."""
+    rung = LADDERS[ladder]
+    tasks = [uqdbench.make(each, seed=100) for each in rung.tasks]
+    budget = rung.budget or tasks[0].spec.budget
+    own_seconds("atlas-elites", tasks[0], 20_000)  # Loads its kernels.
+    slowest = max(tasks, key=lambda task: own_seconds("atlas-elites", task, budget))
+    seconds = benchmark.pedantic(own_seconds, ("atlas-elites", slowest, budget), rounds=1)
+    code = f"uqdbench.run('atlas-elites', {slowest.spec.id!r}, budget={budget}, checkpoints=1)"
+    benchmark.extra_info.update(
+        title=f"`atlas-elites`' own time an evaluation, slowest task of `{ladder}`",
+        task=slowest.spec.id,
+        seconds=seconds,
+        calls=1,
+        peers={},
+        megabytes=peak_megabytes(code),
+    )

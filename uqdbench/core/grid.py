@@ -62,12 +62,7 @@ class Cells(ABC):
 
         They are infinite where a cell absorbs what lies outside the bounds.
         """
-        centres, half = self.centres_of(cells), self.cell_widths / 2
-        low, high = np.transpose(self.bounds)
-        return (
-            np.where(centres - 2 * half < low, -np.inf, centres - half),
-            np.where(centres + 2 * half > high, np.inf, centres + half),
-        )
+        return _boxes(self.centres_of(cells), self.cell_widths / 2, np.array(self.bounds))
 
     def index(self, descriptors: ArrayLike) -> Integers:
         """The cell of each descriptor, (n,)."""
@@ -113,11 +108,11 @@ class Grid(Cells):
         return math.prod(self.shape)
 
     def centres_of(self, cells: Integers) -> Floats:
-        low, high, count = self._axes.T
-        return (
-            low
-            + (high - low) * (np.column_stack(np.unravel_index(cells, self.shape)) + 0.5) / count
-        )
+        steps = np.unravel_index(cells, self.shape)
+        centres = np.empty((len(steps[0]), self.dimensions))
+        for axis, (low, high, count) in enumerate(self._axes):
+            centres[:, axis] = low + (high - low) * (steps[axis] + 0.5) / count
+        return centres
 
     @property
     def cell_widths(self) -> Floats:
@@ -148,3 +143,15 @@ def _grid_cells(descriptors: Floats, axes: Floats) -> Integers:
             step = edge - (x < low + span * edge / count)
             cells[row] = cells[row] * np.int64(count) + np.int32(min(max(step, 0.0), count - 1))
     return cells
+
+
+@kernel
+def _boxes(centres: Floats, half: Floats, bounds: Floats) -> tuple[Floats, Floats]:
+    lower, upper = np.empty(centres.shape), np.empty(centres.shape)
+    for axis in range(len(half)):
+        low, high, reach = bounds[axis, 0], bounds[axis, 1], half[axis]
+        for row in range(len(centres)):
+            centre = centres[row, axis]
+            lower[row, axis] = -np.inf if centre - 2 * reach < low else centre - reach
+            upper[row, axis] = np.inf if centre + 2 * reach > high else centre + reach
+    return lower, upper

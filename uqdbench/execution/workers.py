@@ -1,7 +1,6 @@
 """Running many jobs at once, here or on a Dask cluster."""
 
 import multiprocessing
-import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import closing
@@ -17,6 +16,7 @@ from uqdbench.core.processes import dask_client
 from uqdbench.core.user_files import pickled
 from uqdbench.execution.children import Children, Failure, Parcel
 from uqdbench.execution.jobs import Job, require_packages
+from uqdbench.tasks.meter import redraw_seconds
 
 T = TypeVar("T")
 
@@ -48,8 +48,7 @@ class Workers:
             return
         require_packages(jobs)
         parcels = self._parcels(work, jobs)
-        # Off a terminal, as in a cluster's log, the bar is redrawn rarely.
-        bar = {"unit": unit, "mininterval": 0.1 if sys.stderr.isatty() else 10}
+        bar = {"unit": unit, "mininterval": redraw_seconds()}
         with closing(self._on_dask(parcels) if self.scheduler else self._here(parcels)) as outcomes:
             for at, outcome in tqdm(outcomes, total=len(jobs), disable=not self.progress, **bar):
                 yield jobs[at], outcome

@@ -1,6 +1,7 @@
 """Counting samples as they are drawn, with a progress bar for those who have to wait."""
 
 import functools
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +29,7 @@ class Meter:
             yield
             return
         looks = {"unit": " evaluations", "leave": False, "miniters": 1 + total // 1000}
+        looks["mininterval"] = redraw_seconds()
         try:
             with _bar_class()(
                 desc=label, total=total, delay=PATIENCE_SECONDS, **looks
@@ -35,6 +37,11 @@ class Meter:
                 yield
         finally:
             self._bar = None
+
+
+def redraw_seconds() -> float:
+    """Off a terminal, as in a cluster's log, a bar is redrawn rarely."""
+    return 0.1 if sys.stderr.isatty() else 10
 
 
 @functools.cache
