@@ -33,6 +33,8 @@ def test_examples_run(page, python, cli, tmp_path):
             (tmp_path / name[1]).write_text(code, "utf-8")
         else:
             script += code
+    if "from qdax" in page.read_text("utf-8"):
+        pytest.importorskip("qdax")
     (tmp_path / "example.py").write_text(script, "utf-8")
     done = python("example.py")
     assert done.returncode == 0, done.stderr

@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.14"] # The oldest and the newest that are supported.
+        python: ["3.14", "3.15"] # The oldest and the newest that are supported.
     steps:
       - uses: actions/checkout@v5
         with:

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import uqdbench
 from uqdbench import Floats, Integers
-
-Table = TypeVar("Table", bound=tuple[Any, ...])
 
 # A guess is loosened once the samples differ from it by this many of their variances.
 _SURPRISES = (9.0, 5.0)
@@ -30,7 +28,7 @@ class Children(NamedTuple):
     sheet: Integers
 
 
-def rows_of(table: Table, rows: Integers) -> Table:
+def rows_of[Table: tuple[Any, ...]](table: Table, rows: Integers) -> Table:
     """These rows of every array in a named tuple, and in those inside it."""
     return type(table)(
         *(
@@ -40,7 +38,7 @@ def rows_of(table: Table, rows: Integers) -> Table:
     )
 
 
-def joined(tables: Sequence[Table]) -> Table:
+def joined[Table: tuple[Any, ...]](tables: Sequence[Table]) -> Table:
     columns = zip(*tables, strict=True)
     return type(tables[0])(
         *(joined(each) if isinstance(each[0], tuple) else np.concatenate(each) for each in columns)

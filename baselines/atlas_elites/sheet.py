@@ -172,7 +172,7 @@ class Sheet:
         ways = self.at(self.sites.features) - solution
         return np.asarray(ways[(ways**2).sum(axis=1).argmin()])
 
-    def lies_on(self, other: "Sheet") -> bool:
+    def lies_on(self, other: Sheet) -> bool:
         """Whether its root lies on the other, or near it with a descriptor that responds alike."""
         apart = math.sqrt((other.way_from(self.weights[0]) ** 2).mean()) / self.gauge.sigma
         ours, theirs = self.slopes, other.slopes

@@ -48,6 +48,6 @@ def test_two_jobs(benchmark, search):
     middle = time.perf_counter()
     spread = benchmark.pedantic(search, kwargs={"jobs": 2}, rounds=1)
     assert spread.scores == alone.scores
-    assert all(map(np.array_equal, spread.elites, alone.elites))
+    assert all(map(np.array_equal, spread.elites, alone.elites, strict=True))
     title = "A whole run on that simulator, with `jobs=2`"
     benchmark.extra_info.update(title=title, calls=1, peers={"one process": middle - start})

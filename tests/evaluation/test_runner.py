@@ -65,7 +65,7 @@ def test_a_count_for_each_solution_gives_flat_samples_in_order():
     result = run(Racing, task, budget=20, requests=requests, log=log, keep_samples=True)
     assert result.evaluations == len(result.samples[0]) == 12
     wanted = task.evaluate(result.elites.solutions[[0, 0, 0, 1, 2, 2]])
-    assert all(map(np.array_equal, log[-1], wanted))
+    assert all(map(np.array_equal, log[-1], wanted, strict=True))
     assert all(uqdbench.check(Counting))
 
 

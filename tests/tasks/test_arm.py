@@ -39,8 +39,7 @@ def test_agrees_with_plain_numpy(joints, rng):
 
 
 def test_gene_std_is_the_fitness_of_qdax(rng):
-    from qdax.tasks.arm import arm
-
+    arm = pytest.importorskip("qdax.tasks.arm").arm
     task, solution = make("RedundantArm-v0", fitness="gene_std"), rng.random(8)
     fitness, descriptors = task.evaluate([solution])
     assert np.r_[fitness, descriptors[0]] == pytest.approx(np.hstack(arm(solution)), abs=1e-6)

@@ -179,7 +179,9 @@ def test_a_simulator_travels_to_another_process(python, tmp_path):
 
 
 def same_bits(left, right):
-    return left.scores == right.scores and all(map(np.array_equal, left.samples, right.samples))
+    return left.scores == right.scores and all(
+        map(np.array_equal, left.samples, right.samples, strict=True)
+    )
 
 
 @pytest.mark.parametrize("batch_size", [None, 8])

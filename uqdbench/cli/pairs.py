@@ -33,11 +33,11 @@ def parsed_pairs(pairs: Iterable[str] | None) -> dict[str, Any]:
 def _value(text: str) -> Any:
     try:
         listed = ast.parse(f"[{text}]", mode="eval").body
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return text
     if isinstance(listed, ast.List) and len(listed.elts) > 1:
         return Several(_value(ast.unparse(each)) for each in listed.elts)
     try:
         return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return text

@@ -97,7 +97,7 @@ def run_and_show(suite: Suite, out: Path | None, *, figures: bool, **options: An
     return not board.failures
 
 
-def run_into(folder: Path, suite: Suite, **options: Any) -> "Board":
+def run_into(folder: Path, suite: Suite, **options: Any) -> Board:
     from uqdbench.results.experiment import run_suite
 
     try:

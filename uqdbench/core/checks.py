@@ -129,7 +129,7 @@ def as_flag(name: str, value: Any) -> bool:
 def as_interval(name: str, value: Any) -> tuple[float, float]:
     try:
         low, high = value
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be a pair (low, high), not {value!r}.") from None
     if not as_finite(name, low) < as_finite(name, high):
         raise InputError(f"{name} must have low below high, but is {value!r}.")

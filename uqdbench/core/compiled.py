@@ -7,9 +7,7 @@ import contextlib
 import functools
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 _linking = threading.RLock()
 
@@ -52,7 +50,7 @@ class _Kernel:
         return self._dispatcher
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function of arrays with numba, on its first call, and cache it on disk.
 
     It checks no index, so its caller must.
@@ -60,11 +58,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, _Kernel(function, {}))
 
 
-def threaded_kernel(function: Function) -> Function:
+def threaded_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a long loop that lets other threads run meanwhile."""
     return cast(Function, _Kernel(function, {"nogil": True}))
 
 
-def inline_kernel(function: Function) -> Function:
+def inline_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper into each kernel that calls it, so that their loops still vectorise."""
     return cast(Function, _Kernel(function, {"forceinline": True}))

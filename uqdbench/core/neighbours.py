@@ -22,7 +22,7 @@ class Nearest(NamedTuple):
     labels: Integers
 
     @classmethod
-    def none(cls, queries: int, k: int) -> "Nearest":
+    def none(cls, queries: int, k: int) -> Nearest:
         return cls(np.full((queries, k), np.inf), np.full((queries, k), -1))
 
 

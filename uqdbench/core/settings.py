@@ -72,7 +72,7 @@ def parse_label(text: str) -> tuple[str, dict[str, Any]]:
         if not isinstance(call, ast.Call) or call.args or not rest.endswith("]"):
             raise SyntaxError
         return name, {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         raise InputError(
             f"Cannot read the settings in {text!r}: write them as name[key=literal, ...]."
         ) from None

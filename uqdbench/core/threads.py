@@ -19,7 +19,7 @@ def over_rows(work: Callable[[slice], object], rows: int, block: int) -> None:
     # Waking a thread costs about as much as a block.
     threads = max(1, min(numba.config.NUMBA_NUM_THREADS, blocks // 2))  # type: ignore[attr-defined]
     edges = [block * (blocks * i // threads) for i in range(threads + 1)]
-    first, *others = map(slice, edges, edges[1:])
+    first, *others = map(slice, edges, edges[1:], strict=False)
     pending = [_pool(os.getpid()).submit(work, each) for each in others]
     work(first)
     for each in pending:

@@ -133,7 +133,7 @@ class _Trial:
         return copy.deepcopy(session.elites())
 
     def _alike(self, seed: int = 0, between: Callable[[Session], object] = id) -> bool:
-        return all(map(np.array_equal, self._elites(), self._elites(seed, between)))
+        return all(map(np.array_equal, self._elites(), self._elites(seed, between), strict=True))
 
     def runs(self) -> str:
         found = len(self._elites(between=Session.elites).solutions)

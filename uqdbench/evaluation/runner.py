@@ -80,7 +80,7 @@ class Result:
         return self.checkpoints[-1][1]
 
     @cached_property
-    def history(self) -> "pd.DataFrame":
+    def history(self) -> pd.DataFrame:
         """A row for each checkpoint: `evaluations`, then the scores."""
         import pandas as pd
 

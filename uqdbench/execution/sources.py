@@ -23,7 +23,7 @@ class Source:
     files: tuple[tuple[Path, bytes], ...] = ()
 
     @classmethod
-    def of(cls, algorithm: str | type) -> "Source":
+    def of(cls, algorithm: str | type) -> Source:
         if isinstance(algorithm, str) and algorithm in algorithms:
             return cls(algorithm, algorithm)
         resolved = resolve(algorithm)

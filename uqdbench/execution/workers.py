@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import loky
 from tqdm import tqdm
@@ -18,10 +18,8 @@ from uqdbench.execution.children import Children, Failure, Parcel
 from uqdbench.execution.jobs import Job, require_packages
 from uqdbench.tasks.meter import redraw_seconds
 
-T = TypeVar("T")
-
 #: The position of each parcel and its outcome, as they finish.
-_Outcomes = Generator[tuple[int, Any], None, None]
+type _Outcomes = Generator[tuple[int, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +38,7 @@ class Workers:
         if self.timeout is not None and as_finite("timeout", self.timeout) <= 0:
             raise InputError(f"timeout must be positive, not {self.timeout}.")
 
-    def carry_out(
+    def carry_out[T](
         self, work: Callable[[Job], T], jobs: Sequence[Job], unit: str = "run"
     ) -> Iterator[tuple[Job, T | Failure]]:
         """Each job with its outcome, as it finishes. One failure stops no other job."""

@@ -23,7 +23,7 @@ class Offer(NamedTuple):
     readings: Mapping[str, Beliefs]
 
     @classmethod
-    def of(cls, genes: Any, fitness: Any = None, descriptors: Any = None) -> "Offer":
+    def of(cls, genes: Any, fitness: Any = None, descriptors: Any = None) -> Offer:
         if (fitness is None) != (descriptors is None):
             raise InputError("Give both the believed fitness and descriptors, or neither.")
         return cls(genes, {} if fitness is None else {"": (fitness, descriptors)})

@@ -46,9 +46,12 @@ def objection(probes: Probes, fitness: Floats, descriptors: Floats) -> str | Non
 
 def nearer(misses: Floats, others: Floats) -> bool:
     """Whether the first misses are the smaller for many more probes than chance explains."""
-    wins, losses = (misses + SLACK / 2 < others).sum(), (others + SLACK / 2 < misses).sum()
+    wins, losses = (
+        int((misses + SLACK / 2 < others).sum()),
+        int((others + SLACK / 2 < misses).sum()),
+    )
     by_chance = 3.5 * math.sqrt(wins + losses)
-    return bool(wins > max(2 * losses, len(misses) / 3, losses + by_chance))
+    return wins > max(2 * losses, len(misses) / 3, losses + by_chance)
 
 
 def _other_gene_units(probes: Probes, beliefs: Floats, in_doubt: bool) -> str | None:

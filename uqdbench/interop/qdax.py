@@ -146,7 +146,7 @@ QDAX_FIELDS = ("genotypes", "fitnesses", "descriptors")
 def qdax_elites(genotypes: Any, fitnesses: Any, descriptors: Any) -> Elites:
     """The filled cells of a repertoire. Only a fitness of −∞ marks an empty one."""
     genotypes, fitnesses, descriptors = map(
-        as_array, QDAX_FIELDS, (genotypes, fitnesses, descriptors)
+        as_array, QDAX_FIELDS, (genotypes, fitnesses, descriptors), strict=True
     )
     cells = genotypes.shape[:1]
     if not cells or fitnesses.shape not in (cells, (*cells, 1)) or descriptors.shape[:1] != cells:

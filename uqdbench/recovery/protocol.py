@@ -4,7 +4,7 @@ import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -34,15 +34,12 @@ class DamageCase(ABC):
         return recovery.trials if recovery.succeeded else None
 
     @abstractmethod
-    def picture(self, recovery: Recovery) -> "Figure":
+    def picture(self, recovery: Recovery) -> Figure:
         """What `plot_recovery` shows."""
 
 
-Case = TypeVar("Case", bound=DamageCase)
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
-class RecoveryProtocol(Generic[Case]):
+class RecoveryProtocol[Case: DamageCase]:
     """A family's cases and ways of adapting. `columns` is what its suite measures of each run."""
 
     #: From the ID of the intact robot's task.

@@ -33,7 +33,7 @@ class TrialColumns:
         for name in ("ways", "without_map", "kinds"):  # JSON gives lists.
             object.__setattr__(self, name, tuple(getattr(self, name)))
 
-    def table(self, runs: "pd.DataFrame") -> "pd.DataFrame":
+    def table(self, runs: pd.DataFrame) -> pd.DataFrame:
         """A row for each kind of damage, map builder and way of adapting, over seeds and cases."""
         import pandas as pd
 
@@ -51,7 +51,7 @@ class TrialColumns:
             for builder, way, own in groups
         )
 
-    def _statistics(self, runs: "pd.DataFrame", way: str, kind: str) -> dict[str, float]:
+    def _statistics(self, runs: pd.DataFrame, way: str, kind: str) -> dict[str, float]:
         def values(figure: str) -> Floats:
             rows = np.array([str(each).split() for each in runs[f"{way}_{figure}"]], float)
             return rows[:, np.equal(self.kinds, kind)] if kind else rows

@@ -43,7 +43,7 @@ class Rules:
     beside_published: bool = False
 
     @classmethod
-    def of(cls, suite: Suite, *, beside_published: bool = False) -> "Rules":
+    def of(cls, suite: Suite, *, beside_published: bool = False) -> Rules:
         return cls(
             name=suite.name,
             description=suite.description,
@@ -56,7 +56,7 @@ class Rules:
         )
 
     @classmethod
-    def read(cls, folder: Path) -> "Rules":
+    def read(cls, folder: Path) -> Rules:
         path = folder / "suite.json"
         try:
             stored = json.loads(path.read_bytes())
@@ -98,7 +98,7 @@ class Board:
         return f"<Board of {self.rules.name}: {len(self.runs)} runs, {len(self.failures)} failed>"
 
     @classmethod
-    def of(cls, rules: Rules, records: Iterable[Record]) -> "Board":
+    def of(cls, rules: Rules, records: Iterable[Record]) -> Board:
         """The tables of these runs, whatever order they came in. Their tasks join the rules'."""
         ours = list({each.key: each for each in records}.values())
         tasks = dict.fromkeys([*rules.tasks, *sorted({each.key.task for each in ours})])
@@ -120,7 +120,7 @@ class Board:
         )
 
     @classmethod
-    def read(cls, folder: str | Path) -> "Board":
+    def read(cls, folder: str | Path) -> Board:
         """The board that `uqdbench run` or `uqdbench leaderboard` wrote into a folder."""
         folder = Path(folder)
         for name in ("runs.csv", "history.csv", "suite.json"):
@@ -156,7 +156,7 @@ class Board:
         return trials.table(self.runs) if trials else pd.DataFrame()
 
     @cached_property
-    def among_published(self) -> "Board":
+    def among_published(self) -> Board:
         """These runs with the published ones on the same tasks, which give way to namesakes.
 
         It is this very board if there are none.

@@ -27,7 +27,7 @@ COLUMNS = (
 #: What a reader should know, and the rows of the table that it is about.
 Note = tuple[str, pd.Index]
 
-_Pairs = dict[str, tuple[pd.DataFrame, pd.DataFrame]]
+type _Pairs = dict[str, tuple[pd.DataFrame, pd.DataFrame]]
 
 
 def differences(

@@ -80,7 +80,7 @@ class OwnFiles:
                 (self.folder / name).unlink()
             self._note({name: each for name, each in self._ledger().items() if name not in gone})
 
-    def move(self, names: Iterable[str], to: "OwnFiles") -> None:
+    def move(self, names: Iterable[str], to: OwnFiles) -> None:
         names = set(names).intersection(self.names())
         to.write({name: (self.folder / name).read_bytes() for name in names})
         self.remove(names)
@@ -91,7 +91,7 @@ class OwnFiles:
             return self._of_a_folder_without_one()
         try:
             return dict(json.loads(path.read_bytes())["uqdbench"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise InputError(f"{path} is not uqdbench's. Choose another folder.") from None
 
     def _of_a_folder_without_one(self) -> dict[str, list[str]]:
@@ -100,7 +100,7 @@ class OwnFiles:
             ours = {"format", "ranking"} <= json.loads(
                 (self.folder / "suite.json").read_bytes()
             ).keys()
-        except (OSError, ValueError, AttributeError):
+        except OSError, ValueError, AttributeError:
             return {}
         patterns = (
             *TABLES,

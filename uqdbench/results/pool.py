@@ -37,7 +37,7 @@ class Pool:
     first: list[str]
 
     @classmethod
-    def of(cls, sources: Source | Iterable[Source]) -> "Pool":
+    def of(cls, sources: Source | Iterable[Source]) -> Pool:
         several = isinstance(sources, Iterable) and not isinstance(sources, str)
         listed = list(sources) if several else [sources]  # type: ignore[arg-type]
         if not listed:

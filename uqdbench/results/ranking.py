@@ -37,7 +37,7 @@ def leaderboard(
     names = [measure_names(runs, criterion.column) for criterion in criteria]
     values = pd.DataFrame({i: picked(runs, each) for i, each in enumerate(names)})
     # Smaller is better in every column of `costs`, and a missing value is worst.
-    costs = values * pd.DataFrame(dict(enumerate(map(signs, criteria, names))))
+    costs = values * pd.DataFrame(dict(enumerate(map(signs, criteria, names, strict=True))))
     entrants, groups = [runs[name] for name in ENTRANT], runs.groupby(ENTRANT)
     averages = costs.groupby(entrants).agg(dict(enumerate(c.average for c in criteria)))
 

@@ -60,7 +60,7 @@ class RunKey(NamedTuple):
     fingerprint: str
 
     @classmethod
-    def of(cls, job: Job) -> "RunKey":
+    def of(cls, job: Job) -> RunKey:
         return cls(job.plan.task.id, job.plan.label, job.seed, job.plan.fingerprint)
 
     def __str__(self) -> str:
@@ -87,19 +87,19 @@ class Record:
     def intact(self) -> bool:
         return bool(self.row.get("checksum") == _checksum(self.row, self.history))
 
-    def stamped(self, **changes: Any) -> "Record":
+    def stamped(self, **changes: Any) -> Record:
         """With these cells changed or, by None, emptied, and a checksum to match."""
         row = _filled(self.row | changes)
         row.pop("checksum", None)
         return replace(self, row=row | {"checksum": _checksum(row, self.history)})
 
-    def standing_for(self, plan: Plan) -> "Record":
+    def standing_for(self, plan: Plan) -> Record:
         """The same run under the plan's suite, label and identity."""
         names = {"suite": plan.suite, "algorithm": plan.label, "tunes": plan.tunes}
         identity = {name: getattr(plan, name) for name in ("fingerprint", "task_digest", "library")}
         return self.stamped(**names, **identity)
 
-    def agrees_with(self, other: "Record") -> bool:
+    def agrees_with(self, other: Record) -> bool:
         """Whether two runs ended alike, in all that was measured of both."""
         shared = set(self.row).intersection(other.row).difference(PROVENANCE)
         return all(_alike(name, self.row[name], other.row[name]) for name in shared)

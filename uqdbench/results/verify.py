@@ -125,7 +125,7 @@ def _alike(name: str, found: str, expected: str) -> bool:
             rtol=1e-12,
             atol=0,
         )
-    except (AssertionError, ValueError):
+    except AssertionError, ValueError:
         return False
     return True
 

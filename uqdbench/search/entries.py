@@ -31,12 +31,12 @@ class Entries:
         self.dimensions = dimensions
 
     @classmethod
-    def empty(cls, genes: int, dimensions: int) -> "Entries":
+    def empty(cls, genes: int, dimensions: int) -> Entries:
         """No entries, for others to be joined to."""
         return cls(np.empty((0, _MEANS + 2 * dimensions + genes)), dimensions)
 
     @classmethod
-    def unsampled(cls, solutions: ArrayLike, dimensions: int) -> "Entries":
+    def unsampled(cls, solutions: ArrayLike, dimensions: int) -> Entries:
         """Solutions (n, genes) that await their first samples."""
         solutions = as_floats("solutions", solutions, (None, None))
         estimates = _MEANS + 2 * as_count("dimensions", dimensions, minimum=0)
@@ -49,7 +49,7 @@ class Entries:
         fitness: ArrayLike,
         descriptors: ArrayLike,
         counts: ArrayLike | None = None,
-    ) -> "Entries":
+    ) -> Entries:
         """From solutions (n, genes) and their samples, (n, samples) and (n, samples, d).
 
         With one count for each solution, the samples are flat: (total,) and (total, d).
@@ -61,7 +61,7 @@ class Entries:
 
     def updated(
         self, fitness: ArrayLike, descriptors: ArrayLike, counts: ArrayLike | None = None
-    ) -> "Entries":
+    ) -> Entries:
         """The same solutions, with further samples taken into their estimates."""
         samples = _flat(fitness, descriptors, counts, len(self), self.dimensions)
         return Entries(_absorb(self.rows.copy(), *samples), self.dimensions)
@@ -69,11 +69,11 @@ class Entries:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, which: Any) -> "Entries":
+    def __getitem__(self, which: Any) -> Entries:
         chosen = np.atleast_1d(np.arange(len(self))[which])
         return Entries(self.rows.take(chosen, axis=0), self.dimensions)
 
-    def __add__(self, other: "Entries") -> "Entries":
+    def __add__(self, other: Entries) -> Entries:
         return Entries(np.concatenate([self.rows, other.rows]), self.dimensions)
 
     @property

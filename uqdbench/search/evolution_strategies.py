@@ -37,15 +37,15 @@ class EvolutionStrategies:
     def __len__(self) -> int:
         return len(self._state)
 
-    def __getitem__(self, which: Any) -> "EvolutionStrategies":
+    def __getitem__(self, which: Any) -> EvolutionStrategies:
         chosen = np.atleast_1d(np.arange(len(self))[which])
         return self._with(self._state[chosen], self._steps[chosen])
 
-    def __add__(self, other: "EvolutionStrategies") -> "EvolutionStrategies":
+    def __add__(self, other: EvolutionStrategies) -> EvolutionStrategies:
         state = np.concatenate([self._state, other._state])
         return self._with(state, np.concatenate([self._steps, other._steps]))
 
-    def _with(self, state: Floats, steps: Floats) -> "EvolutionStrategies":
+    def _with(self, state: Floats, steps: Floats) -> EvolutionStrategies:
         searches = EvolutionStrategies(self.solutions[:0])
         searches._state, searches._steps = state, steps
         return searches

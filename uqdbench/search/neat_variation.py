@@ -34,7 +34,7 @@ class Variation(NamedTuple):
     @classmethod
     def of(
         cls, network: Network, add_link: float, recurrent: float, perturbation: float
-    ) -> "Variation":
+    ) -> Variation:
         return cls(
             *(network.inputs, network.outputs, network.units, network.constant_inputs),
             float(network.max_weight),

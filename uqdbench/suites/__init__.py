@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 class _StockSuites(Mapping[str, "Suite"]):
     """Every stock suite, by name. They are built at first use, since that imports baselines."""
 
-    def __getitem__(self, name: str) -> "Suite":
+    def __getitem__(self, name: str) -> Suite:
         return self._built()[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -22,11 +22,11 @@ class _StockSuites(Mapping[str, "Suite"]):
     def __repr__(self) -> str:
         return f"<suites: {', '.join(self)}>"
 
-    def _built(self) -> Mapping[str, "Suite"]:
+    def _built(self) -> Mapping[str, Suite]:
         from uqdbench.suites.listed import suites
 
         return suites
 
 
 #: The public name `uqdbench.suites` stands for this, and not for the package.
-stock_suites: Mapping[str, "Suite"] = _StockSuites()
+stock_suites: Mapping[str, Suite] = _StockSuites()

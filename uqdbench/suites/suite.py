@@ -88,7 +88,7 @@ class Entry:
             else None
         )
 
-    def with_settings(self, settings: Mapping[str, Any]) -> "Entry":
+    def with_settings(self, settings: Mapping[str, Any]) -> Entry:
         """The entry with these settings changed, under a label that says so."""
         name, spelled = parse_label(self.label) if settings else (self.label, {})
         merged = {**self.settings, **settings}
@@ -175,11 +175,11 @@ class Suite:
     def tasks_of(self, entry: Entry) -> list[str]:
         return [task for task in self.tasks if entry.tasks is None or task in entry.tasks]
 
-    def rungs(self) -> list["Suite"]:
+    def rungs(self) -> list[Suite]:
         """The suite at each budget of its ladder, and then as it is."""
         return [*(self.varied(budget=budget) for budget in self.ladder), self]
 
-    def entering(self, *contenders: str | type) -> "Suite":
+    def entering(self, *contenders: str | type) -> Suite:
         """The suite with just these algorithms. Those it lists already keep their settings.
 
         Tuned settings come along under the label `name-tuned`.
@@ -206,7 +206,7 @@ class Suite:
         budget: int | None = None,
         reevaluations: int | None = None,
         task_settings: Mapping[str, Any] | None = None,
-    ) -> "Suite":
+    ) -> Suite:
         """The suite at another budget, scored by other re-evaluations, or on variants of its tasks.
 
         It gets another name, which keeps its runs off this suite's board.

@@ -17,7 +17,7 @@ class BestKnown(ABC):
     """Subclass it as a frozen dataclass: then it compares, prints and pickles with its spec."""
 
     @abstractmethod
-    def __call__(self, spec: "TaskSpec") -> Floats | None:
+    def __call__(self, spec: TaskSpec) -> Floats | None:
         """The best solutions known, (n, genes) and no more than there are cells, or None.
 
         It is asked for every variant, so the answer must follow from the whole spec.

@@ -45,7 +45,7 @@ class Crew:
         self._sent: tuple[Simulator | None, bytes] = None, b""
         self._stops: ExitStack | None = None
 
-    def __enter__(self) -> "Crew":
+    def __enter__(self) -> Crew:
         self._stops = ExitStack()
         return self
 

@@ -213,7 +213,7 @@ class Mixture(_Modes, trusted=True):
     def _build_modes(self) -> list[tuple[float, Distribution]]:
         try:
             pairs = [(kind, parameters) for kind, parameters in self.components]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError("components must be (distribution, parameters) pairs.") from None
         weights = as_floats("weights", self.weights, (len(pairs),))
         if (weights < 0).any() or not math.isclose(weights.sum(), 1):

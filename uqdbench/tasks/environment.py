@@ -26,7 +26,7 @@ class Expectation(NamedTuple):
     descriptors: Floats
     variance: Floats
 
-    def take(self, rows: Integers) -> "Expectation":
+    def take(self, rows: Integers) -> Expectation:
         return Expectation(*(each.take(rows, axis=0) for each in self))
 
 
@@ -76,7 +76,7 @@ class Environment(Trustable, ABC):
         """The cells of a variant whose settings have moved `descriptor_bounds`, if it cares."""
         return None
 
-    def on(self, cells: Cells) -> "Environment":
+    def on(self, cells: Cells) -> Environment:
         """This environment for a task with these cells, which few environments need to know."""
         return self
 

@@ -150,7 +150,7 @@ def _made(recipe: Any, max_steps: int | None) -> gymnasium.Env[Any, Any]:
 def _inputs(space: spaces.Space[Any]) -> int:
     try:
         return spaces.flatdim(space)
-    except (ValueError, NotImplementedError):
+    except ValueError, NotImplementedError:
         raise InputError(f"A policy cannot observe {space}, which has no fixed size.") from None
 
 

@@ -17,7 +17,7 @@ class TaskId(NamedTuple):
     spelled: str
 
     @classmethod
-    def parse(cls, text: str) -> "TaskId":
+    def parse(cls, text: str) -> TaskId:
         qualified, bracket, rest = text.partition("[")
         place, _, registered = qualified.rpartition(":")
         return cls(place, registered, bracket + rest)

@@ -14,12 +14,12 @@ class PortableId(str):
 
     spec: TaskSpec
 
-    def __new__(cls, spec: TaskSpec) -> "PortableId":
+    def __new__(cls, spec: TaskSpec) -> PortableId:
         self = super().__new__(cls, spec.id)
         self.spec = spec
         return self
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "PortableId":
+    def __deepcopy__(self, memo: dict[int, Any]) -> PortableId:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:

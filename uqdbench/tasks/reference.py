@@ -32,8 +32,9 @@ def measure_reference(spec: TaskSpec, sampler_of: Callable[[TaskSpec], Sampler])
         count = MAX_SAMPLES // _SAMPLES_EACH // len(specs)
         variances = [_sampled_variances(each, sampler_of(each), count) for each in specs]
     if origin is not None and origin.reference_variance is not None and variances[1].any():
-        summary = np.max if exact else np.mean  # The largest of a few estimates is mostly luck.
-        return origin.reference_variance * float(summary(variances[0]) / summary(variances[1]))
+        # The largest of a few estimates is mostly luck.
+        ours, theirs = (each.max() if exact else each.mean() for each in variances)
+        return origin.reference_variance * float(ours / theirs)
     return float(variances[0].max()) if exact or variances[0].any() else None
 
 

@@ -69,7 +69,7 @@ class Sampler:
         self._on_fitness = [each for each in spec.uncertainty if each.location == "fitness"]
         self._on_descriptor = [each for each in spec.uncertainty if each.location == "descriptor"]
 
-    def of(self, spec: TaskSpec) -> "Sampler":
+    def of(self, spec: TaskSpec) -> Sampler:
         """A sampler of another task, with the same meter and crew."""
         return Sampler(spec, self._meter, self._crew)
 

@@ -43,7 +43,7 @@ class TaskSpec:
     #: The variance that scores 0 for reproducibility. None leaves it to `Task` to measure.
     reference_variance: float | None = None
     #: Of a variant: the task whose declared reference variance it scales.
-    reference_origin: "TaskSpec | None" = field(default=None, repr=False)
+    reference_origin: TaskSpec | None = field(default=None, repr=False)
     #: A sample with a higher fitness solves the task.
     solved_fitness: float | None = None
     #: Gives the best solutions known for this spec, and is asked again for each variant.

@@ -41,7 +41,7 @@ class Stream:
             self._rng, self._owner = np.random.default_rng(), _process()
         return self._rng
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Stream":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Stream:
         return Stream(copy.deepcopy(self.rng()))
 
     def __reduce__(self) -> tuple[Any, ...]:

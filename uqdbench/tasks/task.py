@@ -43,7 +43,7 @@ class Task:
         """The task's definition."""
         return self._spec
 
-    def metered(self, meter: Meter, crew: Crew) -> "Task":
+    def metered(self, meter: Meter, crew: Crew) -> Task:
         """This task, with the same stream, whose samples `crew` draws and `meter` counts."""
         twin = copy.copy(self)
         twin.sampler = Sampler(self.spec, meter, crew)

@@ -59,7 +59,7 @@ class Reach(DamageCase):
     def any_works(self, solutions: Floats) -> bool:
         return bool(self.performance(self.arm.evaluate(solutions)[1]).max() > GOAL)
 
-    def picture(self, recovery: Recovery) -> "Figure":
+    def picture(self, recovery: Recovery) -> Figure:
         from uqdbench.tasks.arm.picture import plot_trials  # It loads seaborn.
 
         return plot_trials(recovery, self.arm.spec, self.target, -GOAL)

@@ -109,7 +109,7 @@ def smoothest_in_cell(centre: Floats, start: Floats) -> Floats:
 
     def variance(angles: Floats) -> tuple[float, Floats]:
         deviations = angles - angles.sum() / _JOINTS
-        return deviations @ deviations / _JOINTS, 2 / _JOINTS * deviations
+        return float(deviations @ deviations) / _JOINTS, 2 / _JOINTS * deviations
 
     def room(angles: Floats) -> Floats:
         miss = offset + _LINK * np.exp(1j * angles.cumsum()).sum()

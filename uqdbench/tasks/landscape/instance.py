@@ -29,7 +29,7 @@ class Stream(NamedTuple):
 
     name: str
 
-    def part(self, name: str) -> "Stream":
+    def part(self, name: str) -> Stream:
         return Stream(f"{self.name}/{name}")
 
     @property

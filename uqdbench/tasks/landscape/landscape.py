@@ -99,7 +99,7 @@ class Landscape(Environment, trusted=True):
     def usual_cells(self) -> Cells:
         return Grid((32,) * self.axes) if self.axes <= 2 else CVT(1024, self.descriptor_bounds)
 
-    def on(self, cells: Cells) -> "Landscape":
+    def on(self, cells: Cells) -> Landscape:
         return self if cells == self.cells else replace(self, cells=cells)
 
     def evaluate(self, solutions: Floats, **noise: Floats) -> tuple[Floats, Floats]:

@@ -72,7 +72,7 @@ class Limp(DamageCase):
         counts = range(1, recovery.trials + 1)
         return next((n for n in counts if self.trial(recovery.best_after(n)) >= GOAL), None)
 
-    def picture(self, recovery: Recovery) -> "Figure":
+    def picture(self, recovery: Recovery) -> Figure:
         from uqdbench.tasks.robots.picture import plot_trials  # It loads seaborn.
 
         return plot_trials(recovery, self)
