@@ -160,3 +160,18 @@ def test_reevaluations_set_the_cost_of_scoring(cli, tmp_path):
     row = pd.read_csv(tmp_path / "out" / "runs.csv").iloc[0]
     assert row["correction"] == "mean of 4"
     assert row["scoring_evaluations"] == 4 * round(row["illusory_coverage"] * row["cells"])
+
+
+def test_an_annotation_may_name_what_only_a_type_checker_imports(cli, tmp_path):
+    (tmp_path / "typed.py").write_text(
+        "import dataclasses, typing, uqdbench\n"
+        "if typing.TYPE_CHECKING: from decimal import Decimal\n"
+        "@dataclasses.dataclass(kw_only=True)\n"
+        "class Typed(uqdbench.algorithms['map-elites']):\n"
+        "    rate: Decimal | None = None\n"
+        "    depth: uqdbench.Count = 1\n"
+    )
+    run = "run", "RedundantArm-v0", "--algorithm=typed.py:Typed", "--budget=256", "--seeds=1"
+    assert "depth" in cli("describe", "typed.py:Typed").stdout
+    assert (done := cli(*run, "--no-figures")).returncode == 0, done.stderr
+    assert "depth must be" in cli(*run, "--set=depth=0").stderr

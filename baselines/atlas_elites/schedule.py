@@ -30,7 +30,13 @@ class Schedule:
 
     @property
     def progress(self) -> float:
-        return self.spent / self.budget
+        return min(self.spent / self.budget, 1)
+
+    @property
+    def most(self) -> int:
+        """For one turn. A loop of the user's may go on past the budget."""
+        left = self.budget - self.spent
+        return min(self.largest_batch, left) if left > 0 else self.largest_batch
 
     @property
     def ended(self) -> bool:
@@ -47,12 +53,12 @@ class Schedule:
         return (self.end - self.spent) * self.share
 
     def sheet_batch(self) -> int:
-        return min(max(self.budget // REVIEWS, 100), self.largest_batch, self.budget - self.spent)
+        return min(max(self.budget // REVIEWS, 100), self.most)
 
     def breeding_batch(self) -> int:
         """A generation ranks and copies the whole pool, so a large or wide pool gets large ones."""
         wanted = max(self.budget // GENERATIONS, len(self.pool) // 4, self.merit.problem.genes, 64)
-        return min(wanted, self.largest_batch, self.budget - self.spent)
+        return min(wanted, self.most)
 
     def record(self, fitness: Floats, on_a_sheet: bool) -> None:
         self.spent += len(fitness)

@@ -16,6 +16,9 @@ def start(name, genes=3, budget=10_000, **settings):
         grid=uqdbench.Grid((4, 4), [(0, 4)] * 2),
         fitness_bounds=(0, 10),
         budget=budget,
+        network=uqdbench.spec("DeceptiveMaze-Hard-v0").environment.network
+        if genes == 152
+        else None,
     )
     return uqdbench.algorithms[name](problem, np.random.default_rng(0), **settings)
 

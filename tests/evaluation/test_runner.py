@@ -98,9 +98,10 @@ def test_scoring_is_free_where_it_is_exact_and_counted_elsewhere():
 def test_only_a_slow_run_shows_a_bar(monkeypatch, capsys, patience, progress, shown):
     class Slow(Scripted):
         def ask(self):
-            time.sleep(0.11)  # A bar is drawn ten times a second.
+            time.sleep(0.11)  # On a terminal, a bar is drawn ten times a second.
             return super().ask()
 
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     monkeypatch.setattr("uqdbench.tasks.meter.PATIENCE_SECONDS", patience)
     run(Slow, TASK, budget=10, progress=progress)
     assert ("Slow: 100%" in capsys.readouterr().err) == shown
@@ -120,7 +121,7 @@ def test_the_problem_tells_nothing_of_the_task():
     run(Scripted, TASK, budget=10, log=log)
     names = {each.name for each in dataclasses.fields(log[0])}
     sizes = {"solution_space", "descriptor_space", "grid", "fitness_bounds", "budget"}
-    assert names == sizes | {"preference"}
+    assert names == sizes | {"preference", "network"}
     assert log[0].budget == 10
 
 

@@ -7,7 +7,7 @@ from tabulate import tabulate
 
 from uqdbench.cli.run import find_suite
 from uqdbench.core.errors import InputError, UnknownNameError, unknown_name
-from uqdbench.core.settings import spell
+from uqdbench.core.settings import parameters_of, spell
 from uqdbench.search.discovery import algorithms, resolve
 from uqdbench.suites.listed import suites
 from uqdbench.suites.suite import Suite
@@ -98,7 +98,7 @@ def _task(task: Task) -> str:
 
 
 def _algorithm(name: str, cls: type) -> str:
-    parameters = list(inspect.signature(cls).parameters.values())[2:]
+    parameters = parameters_of(cls)[2:]
     rows = [(p.name, "" if p.default is p.empty else repr(p.default)) for p in parameters]
     table = tabulate(rows, ("parameter", "default"), disable_numparse=True) if rows else None
     docs = [without_keys(inspect.getdoc(each) or "") for each in (cls, sys.modules[cls.__module__])]

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import math
+from annotationlib import Format
 from numbers import Integral, Real
 from typing import Annotated, Any, get_args, get_type_hints
 
@@ -187,7 +188,7 @@ def check_fields(instance: Any) -> None:
 
 @functools.cache
 def _field_checks(cls: type) -> list[tuple[str, Any]]:
-    hints = get_type_hints(cls, include_extras=True)
+    hints = get_type_hints(cls, include_extras=True, format=Format.FORWARDREF)
     known = (as_flag, as_count, as_finite, as_non_negative, as_fraction)
     return [
         (field.name, extra)

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+from annotationlib import Format
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -78,11 +79,17 @@ def parse_label(text: str) -> tuple[str, dict[str, Any]]:
         ) from None
 
 
+def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """An annotation may name what was imported only for a type checker."""
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return list(signature.parameters.values())
+
+
 def check_keywords(
     owner: str, function: Callable[..., Any], given: Mapping[str, Any], skip: int = 0
 ) -> None:
     """Raise unless `function` takes just these keywords after its first `skip` arguments."""
-    parameters = list(inspect.signature(function).parameters.values())[skip:]
+    parameters = parameters_of(function)[skip:]
     named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
     names = [parameter.name for parameter in named]
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):

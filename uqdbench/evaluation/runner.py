@@ -1,7 +1,6 @@
 """One run of one algorithm on one task, under a budget."""
 
 import bisect
-import inspect
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 
 from uqdbench.core.checks import Floats, as_count, as_flag, as_seed, require_memory
 from uqdbench.core.errors import InputError
-from uqdbench.core.settings import check_keywords
+from uqdbench.core.settings import check_keywords, parameters_of
 from uqdbench.evaluation.correction import Archives, correct
 from uqdbench.evaluation.scores import SCORE_NAMES, Scores, scores_of
 from uqdbench.evaluation.session import Session, problem_of
@@ -193,7 +192,7 @@ def _marks(budget: int, checkpoints: int) -> list[int]:
 
 def _refuse_ambiguous(name: str, cls: type, **options: object) -> None:
     for option, value in options.items():
-        if value is not None and option in list(inspect.signature(cls).parameters)[2:]:
+        if value is not None and option in (each.name for each in parameters_of(cls)[2:]):
             raise InputError(
                 f"{option} is both an option of run and a setting of {name}. Rename the setting."
             )

@@ -21,6 +21,7 @@ _INCIDENTAL = {
     *("__builtins__", "__cached__", "__file__", "__loader__", "__spec__", "__warningregistry__"),
     *("__dict__", "__weakref__", "__doc__", "__slotnames__", "_abc_impl", "__annotations__"),
     *("__dataclass_fields__", "__dataclass_params__", "__firstlineno__"),
+    *("__annotate__", "__annotate_func__", "__annotations_cache__", "__conditional_annotations__"),
 }
 
 
