@@ -10,11 +10,17 @@ import uqdbench
 TASK = "RedundantArm-SmallGaussDescriptor-v0"
 
 
-def map_elites(samples=1, generations=2000, batch=128, joints=8, side=100):
+def map_elites(samples=1, generations=2000, batch=128, joints=8, side=100, checkpoints=1):
     task = uqdbench.make(TASK, joints=joints, grid=(side, side))
     budget = generations * batch * samples
     return uqdbench.run(
-        "map-elites", task, seed=0, budget=budget, samples=samples, batch_size=batch
+        "map-elites",
+        task,
+        seed=0,
+        budget=budget,
+        checkpoints=checkpoints,
+        samples=samples,
+        batch_size=batch,
     )
 
 
@@ -27,6 +33,11 @@ def test_the_papers_workload(race, samples):
         pyribs=partial(peers.pyribs_map_elites, samples),
         QDax=peers.qdax_map_elites(peers.jax_arm, samples),
     )
+
+
+def test_ten_checkpoints(race):
+    ours, theirs = partial(map_elites, checkpoints=10), partial(peers.pyribs_map_elites, 1)
+    race("The same with ten checkpoints, samples=1", ours, rounds=9, pyribs=theirs)
 
 
 @pytest.mark.parametrize("samples", [1, 30])

@@ -8,7 +8,7 @@ import pytest
 
 import uqdbench
 from uqdbench import Entry, Suite
-from uqdbench.execution.digests import digest
+from uqdbench.execution.digests import digest, library_digest
 from uqdbench.execution.jobs import jobs_of
 
 TASK = "RedundantArm-GaussFitness-v0"
@@ -116,6 +116,15 @@ def test_code_counts_as_it_stands_in_memory_and_alike_in_every_process(python, t
     first, second, third = (each.stdout.split() for each in runs)
     assert first[0] == first[1] != second[0], runs[0].stderr  # Edited, but not reloaded.
     assert second == third
+
+
+def test_the_version_of_a_required_package_counts(monkeypatch):
+    def library(name, version):
+        monkeypatch.setattr("uqdbench.execution.digests.version", lambda package: version)
+        return library_digest.__wrapped__(uqdbench.algorithms[name])
+
+    assert library("cma-me", "0.12") != library("cma-me", "0.13")
+    assert library("map-elites", "0.12") == library("map-elites", "0.13")
 
 
 def test_the_suite_and_the_label_are_no_part_of_it():

@@ -1,10 +1,12 @@
 """Digests of the code and the values that decide a run."""
 
 import ast
+import contextlib
 import functools
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -133,10 +135,18 @@ def _attributes(owner: Any) -> list[tuple[str, Any]]:
 def library_digest(algorithm: type, *, bare: bool = False) -> str:
     """Of the files of uqdbench that decide results, and those of an algorithm that is installed.
 
-    With `bare`, comments, docstrings and layout do not count.
+    With `bare`, comments, docstrings, layout and the versions of packages do not count.
     """
     files = sorted(_algorithm_files(algorithm), key=lambda file: file.name)
-    return digest(_shared_digest(bare), [content(file, bare) for file in files])
+    packages = [] if bare else versions(getattr(algorithm, "requires", ()))
+    return digest(_shared_digest(bare), [content(file, bare) for file in files], *packages)
+
+
+def versions(packages: Iterable[str]) -> Iterator[str]:
+    for name in packages:
+        # Tables can be checked without an entry's package, and some go by another name in pip.
+        with contextlib.suppress(PackageNotFoundError):
+            yield f"{name}-{version(name)}"
 
 
 @functools.cache  # Like the code that this process has imported, it stays as it was.

@@ -1,6 +1,5 @@
 """What is kept of one run. docs/results.md describes the format."""
 
-import contextlib
 import functools
 import hashlib
 import json
@@ -8,7 +7,6 @@ import math
 import platform
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +16,7 @@ from uqdbench.core.settings import Settings
 from uqdbench.core.version import VERSION
 from uqdbench.evaluation.correction import Archive, Archives, corrected_archive
 from uqdbench.evaluation.runner import Result
+from uqdbench.execution.digests import versions
 from uqdbench.execution.inputs import files_read
 from uqdbench.execution.jobs import Job, Plan
 from uqdbench.tasks.environment import Expectation
@@ -199,9 +198,5 @@ def platform_name(requires: tuple[str, ...] = ()) -> str:
     """What can change the last bits of a result."""
     from llvmlite.binding import get_host_cpu_name
 
-    packages = []
-    for name in ("numpy", "numba", "scipy", *requires):
-        # Tables can be checked without an entry's package, and some go by another name in pip.
-        with contextlib.suppress(PackageNotFoundError):
-            packages.append(f"{name}-{version(name)}")
+    packages = versions(("numpy", "numba", "scipy", *requires))
     return " ".join([platform.system(), platform.machine(), get_host_cpu_name(), *packages])
