@@ -132,4 +132,6 @@ class Atlas:
         return Children(solutions, Estimate(outcome, doubt), noise[best], best)
 
     def everywhere(self) -> Children:
-        return self.children(self.sites.centres[np.max(self.merits, axis=0) > 0])
+        """Only where the best sheet has been tried: a hurried one may never have bent at all."""
+        best, tried = np.argmax(self.merits, axis=0), np.array([each.tried for each in self.sheets])
+        return self.children(self.sites.centres[tried[best, np.arange(len(best))] > 0])

@@ -45,6 +45,8 @@ class Sheet:
         #: Their ratio is the descriptor's derivative by the genes.
         self.slopes, self.leverage = np.zeros((self.axes, self.genes)), 0.0
         self.merits, self.misses = Map(sites), Map(sites)
+        #: Its reach when it was last sampled.
+        self.tried = np.zeros(len(sites))
 
     @property
     def rooted(self) -> bool:
@@ -66,8 +68,9 @@ class Sheet:
     def ask(self, interest: Floats, most: int) -> Floats:
         """Pairs of opposite nudges about its points, and a quarter of those points twice."""
         pairs = max(min(self.pairs, most * 2 // 5), LEAST_PAIRS)
+        self.tried = self.reach()
         if self.rooted:
-            odds = np.cumsum(interest * self.reach())
+            odds = np.cumsum(interest * self.tried)
             self.visited = np.searchsorted(odds, odds[-1] * self.rng.random(pairs), "right")
             self.features = self.sites.features[self.visited]
         else:

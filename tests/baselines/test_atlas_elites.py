@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from gymnasium.spaces import Box
+from uqdbench.baselines.atlas_elites.atlas import Atlas
 from uqdbench.baselines.atlas_elites.beliefs import Children, Estimate, chances, weighed, with_guess
 from uqdbench.baselines.atlas_elites.gauge import FIRST_SIGMA, Gauge
 from uqdbench.baselines.atlas_elites.merit import UNKNOWN, Merit, Tally
@@ -124,6 +125,14 @@ def test_a_sheet_learns_a_curved_ridge_through_noise(rng):
     assert sheet.grown
     assert np.abs(found[:, :2] - sites.centres).mean() < 0.01
     assert np.abs(found[:, 2:] - ridge(found)).mean() < 0.01
+
+
+def test_a_hurried_sheet_claims_no_cell_that_it_has_not_tried(merit, rng):
+    atlas = Atlas(merit, rng, most_sheets=1)
+    genes, samples = atlas.ask(most=100, left=0)
+    atlas.tell(5 + rng.random((len(genes), samples)), 0.1 * rng.random((len(genes), samples, 2)))
+    assert atlas.sheets[0].grown
+    assert len(atlas.everywhere().solutions) <= 1
 
 
 def test_it_leads_on_a_landscape_that_no_board_has():
