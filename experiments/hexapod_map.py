@@ -1,4 +1,4 @@
-"""Makes the hexapod's map that ships, and the animation in the docs. It takes a quarter of an hour.
+"""Makes the hexapod's map that ships, and the animation in the docs. It takes 20 minutes.
 
 python experiments/hexapod_map.py
 """
@@ -22,6 +22,6 @@ if __name__ == "__main__":
     builder = uqdbench.suites["hexapod"].entries[0]
     save(
         uqdbench.run(
-            builder.algorithm, "Hexapod-v0", seed=0, checkpoints=1, **builder.settings
+            builder.algorithm, "Hexapod-v0", seed=1, checkpoints=1, **builder.settings
         ).elites
     )

@@ -129,8 +129,9 @@ def test_a_sheet_learns_a_curved_ridge_through_noise(rng):
 
 def test_a_hurried_sheet_claims_no_cell_that_it_has_not_tried(merit, rng):
     atlas = Atlas(merit, rng, most_sheets=1)
-    genes, samples = atlas.ask(most=100, left=0)
-    atlas.tell(5 + rng.random((len(genes), samples)), 0.1 * rng.random((len(genes), samples, 2)))
+    for left in (100, 0):
+        genes, _ = atlas.ask(100, left)
+        atlas.tell(5 + rng.random((len(genes), 1)), 0.1 * rng.random((len(genes), 1, 2)))
     assert atlas.sheets[0].grown
     assert len(atlas.everywhere().solutions) <= 1
 

@@ -16,7 +16,7 @@ def gaits():
 
 def test_the_shipped_map_is_the_boards_and_its_gaits_walk_as_it_says(gaits):
     runs = uqdbench.published("hexapod").runs.set_index(["algorithm", "seed"])
-    row = runs.loc["tournament-elites", 0]
+    row = runs.loc["tournament-elites", 1]
     assert len(gaits.fitness) == round(row["corrected_coverage"] * 5**6)
     assert gaits.fitness.max() == row["corrected_max_fitness"]
     speeds = uqdbench.make("Hexapod-v0").evaluate(gaits.solutions[::100])[0]

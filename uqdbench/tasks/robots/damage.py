@@ -110,7 +110,7 @@ def stages(recovery: Recovery, case: Limp) -> dict[str, tuple[Robot, Floats]]:
 
 
 def hexapod_map() -> Elites:
-    """The map that ships: seed 0 of `tournament-elites` on the `hexapod` board."""
+    """The map that ships: seed 1 of `tournament-elites` on the `hexapod` board."""
     with (files(__package__) / "hexapod-map.npz").open("rb") as file, np.load(file) as stored:
         return Elites(*(stored[name] for name in Elites._fields))
 
