@@ -9,6 +9,7 @@ import functools
 import json
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,8 +21,13 @@ from uqdbench.suites.arm import ARM_TASKS
 from uqdbench.tasks.arm.best_known import archive_name
 
 ROOT = Path(__file__).resolve().parents[1]
-SPEED = ROOT / "docs" / "speed.md"
-OURS = "steered-elites"
+SPEED, TIMINGS = ROOT / "docs" / "speed.md", ROOT / "docs" / "timings.md"
+#: Timings with these words in their titles are in the README, and with those on the page on speed.
+HEADLINE = ("the paper's workload", "100,000 × 8", "batch of 2,048", "A new process")
+MAIN = (*HEADLINE, "1,000 on `", "of the ant", "own time", "100% of 100 ×", "on two workers")
+OURS = ATLAS, STEERED = ["atlas-elites", "steered-elites"]
+MAIN_BOARDS = ("landscapes", "uqd", "robots")
+UNSEEN = ("Bumpy", "Tails", "SixAxes", "Ant-NoisyOmni")
 UNITS = (("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9))
 
 TABLES = {}
@@ -66,9 +72,10 @@ def overall_of(suite, budget=None):
 def head():
     columns = [
         [f"`{name}` {gap:.1%}" for name, gap in overall_of(suite)["mean"].head(5).items()]
-        for suite in ("landscapes", "uqd")
+        for suite in MAIN_BOARDS
     ]
-    return markdown(["Rank", "`landscapes`", "`uqd`"], zip(range(1, 6), *columns, strict=True))
+    headings = ["Rank", *(f"`{suite}`" for suite in MAIN_BOARDS)]
+    return markdown(headings, zip(range(1, 6), *columns, strict=True))
 
 
 @table
@@ -79,11 +86,10 @@ def ladder():
             budget = rung.budget or uqdbench.spec(rung.tasks[0]).budget
             gaps = overall_of(name, budget)
             best = [leader(gaps[column].drop(OURS)) for column in ("mean", "tuned_mean")]
-            plain = (f"{gaps['mean'][each]:.1%}" for each in ("map-elites", OURS))
+            plain = (f"{gaps['mean'][each]:.1%}" for each in ("map-elites", *OURS))
             rows.append((f"`{name}`", f"{budget:,}", *best, *plain))
-    return markdown(
-        ["Board", "Budget", "Best published", "Best when tuned", "`map-elites`", f"`{OURS}`"], rows
-    )
+    named = (f"`{name}`" for name in ("map-elites", *OURS))
+    return markdown(["Board", "Budget", "Best published", "Best when tuned", *named], rows)
 
 
 def leader(gaps):
@@ -114,8 +120,10 @@ def picks():
                 f"{k}={v}" for k, v in ast.literal_eval(settings[task, best]).items()
             )
             tuned = f"`{best.removesuffix('-tuned')}`, `{spelled}` {published[best]:.1%}"
-            rows.append((short(task), leader(usual), tuned * bool(spelled), f"{column[OURS]:.1%}"))
-    return markdown(["Task", "Best published", "Better when tuned", f"`{OURS}`"], rows)
+            ours = (f"{column[name]:.1%}" for name in OURS)
+            rows.append((short(task), leader(usual), tuned * bool(spelled), *ours))
+    named = (f"`{name}`" for name in OURS)
+    return markdown(["Task", "Best published", "Better when tuned", *named], rows)
 
 
 @table
@@ -129,7 +137,7 @@ def grid_size():
 @table
 def ablation():
     gaps = medians("steered-elites-ablation", "lookup_gap").dropna(axis=1, how="all").dropna()
-    gaps = gaps.loc[[OURS, *gaps.index.drop(OURS)]]
+    gaps = gaps.loc[[STEERED, *gaps.index.drop(STEERED)]]
     rows = [(f"`{name}`", *(f"{gap:.2%}" for gap in own)) for name, own in gaps.iterrows()]
     return markdown(["Look-up gap of", *map(short, gaps)], rows)
 
@@ -137,7 +145,9 @@ def ablation():
 @table
 def fallback():
     scores = (
-        medians("steered-elites-ablation", "lookup_score").loc[[OURS, "NoFallback"]].dropna(axis=1)
+        medians("steered-elites-ablation", "lookup_score")
+        .loc[[STEERED, "NoFallback"]]
+        .dropna(axis=1)
     )
     return markdown(
         ["Look-up score of", *map(short, scores)],
@@ -145,15 +155,37 @@ def fallback():
     )
 
 
+def beside_the_best(name, suites, wanted=lambda task: True):
+    rows = []
+    for suite in suites:
+        for task, column in medians(suite, "lookup_score").items():
+            ours, rivals = column[name], column.drop(OURS, errors="ignore")
+            best, lead = f"`{rivals.idxmax()}` {rivals.max():,.0f}", ours / rivals.max() - 1
+            rows += [(short(task), f"{ours:,.0f}", best, f"{lead:+.1%}")] * wanted(short(task))
+    return markdown(["Task", f"`{name}`", "Best published", "Difference"], rows)
+
+
 @table
 def carry_over():
-    rows = []
-    for suite in ("noisy-mazes", "steered-elites-carry-over"):
-        for task, column in medians(suite, "lookup_score").items():
-            ours, rivals = column[OURS], column.drop(OURS)
-            best = f"`{rivals.idxmax()}` {rivals.max():,.0f}"
-            rows.append((short(task), f"{ours:,.0f}", best, f"{ours / rivals.max() - 1:+.1%}"))
-    return markdown(["Task", f"`{OURS}`", "Best published", "Difference"], rows)
+    return beside_the_best(STEERED, ("noisy-mazes", "steered-elites-carry-over"))
+
+
+@table
+def controllers():
+    return beside_the_best(ATLAS, ("robots", "noisy-mazes"), lambda task: task not in UNSEEN)
+
+
+@table
+def unseen():
+    return beside_the_best(ATLAS, ("landscapes", "robots"), lambda task: task in UNSEEN)
+
+
+@table
+def atlas_ablation():
+    scores = medians("atlas-elites-ablation", "lookup_score")
+    changes = (scores / scores.loc[ATLAS] - 1).drop(ATLAS)
+    rows = [(f"`{name}`", *(f"{each:+.1%}" for each in own)) for name, own in changes.iterrows()]
+    return markdown(["Variant", *map(short, changes)], rows)
 
 
 @table
@@ -255,10 +287,11 @@ def biped():
 
 @table
 def agreement():
-    rows = []
+    rows, robots = [], board("robots")
+    robots = replace(robots, runs=robots.runs[~robots.runs["algorithm"].isin(OURS)])
     for name, budget in (("landscapes", 100_000), ("uqd", 768_000)):
         other = uqdbench.published(name, budget=budget)
-        tau, low, high, names = rank_agreement(board("robots"), other)
+        tau, low, high, names = rank_agreement(robots, other)
         each = f"{budget / other.runs['cells'].iloc[0]:.0f}"
         interval = "" if pd.isna(low) else f"{low:.2f} to {high:.2f}"
         rows.append((f"`{name}`", f"{budget:,}", each, len(names), f"{tau:.2f}", interval))
@@ -268,9 +301,12 @@ def agreement():
 @table
 def headline_speed():
     lines = [line.strip("|").split("|") for line in SPEED.read_text("utf-8").splitlines()]
-    wanted = ("the paper's workload", "100,000 × 8", "batch of 2,048", "A new process")
-    rows = [cells[:4] for cells in lines if len(cells) == 5 and any(w in cells[0] for w in wanted)]
+    rows = [cells[:4] for cells in lines if len(cells) == 5 and mentions(cells[0], HEADLINE)]
     return markdown(["Work ([method](docs/speed.md))", "uqdbench", "Peer", "Ratio"], rows)
+
+
+def mentions(title, words):
+    return any(each in title for each in words)
 
 
 def duration(seconds):
@@ -281,23 +317,23 @@ def duration(seconds):
 def timings(path):
     benchmarks = json.loads(Path(path).read_bytes())["benchmarks"]
     return [
-        {"table": "speed", "seconds": each["stats"]["median"] / info["calls"], **info}
+        {"table": table, "seconds": each["stats"]["median"] / info["calls"], **info}
         for each in benchmarks
         for info in [each["extra_info"]]
+        for table in ["speed" if mentions(info.get("title", ""), MAIN) else "other-timings"]
     ]
 
 
 def timed_before(name):
-    """The headings and the rows of a table on the page of timings."""
-    block = (
-        SPEED.read_text("utf-8").partition(f"<!-- table: {name} -->\n")[2].partition("\n<!--")[0]
-    )
+    """The headings and the rows of a table of timings."""
+    pages = "".join(page.read_text("utf-8") for page in (SPEED, TIMINGS))
+    block = pages.partition(f"<!-- table: {name} -->\n")[2].partition("\n<!--")[0]
     headings, _, *rows = ([c.strip() for c in line[1:-1].split("|")] for line in block.splitlines())
     return headings, rows
 
 
-def speed(timed):
-    rows = {row[0]: row for row in timed_before("speed")[1]}
+def speed(name, timed):
+    rows = {row[0]: row for row in timed_before(name)[1]}
     for info in timed:
         ours = info["seconds"]
         peers = sorted(info["peers"].items(), key=lambda peer: peer[1])
@@ -329,7 +365,7 @@ def scaling(name, timed):
 
 
 TIMED_TABLES = {
-    "speed": speed,
+    **{name: functools.partial(speed, name) for name in ("speed", "other-timings")},
     **{name: functools.partial(scaling, name) for name in ("baselines", "tasks")},
 }
 

@@ -47,9 +47,9 @@ ABLATION = Suite(
     entries=[
         Entry("atlas-elites"),
         Entry(NoSheets),
-        Entry("atlas-elites", {"sheets": 1}, label="OneSheet"),
+        Entry("atlas-elites", {"sheets": 1}),
         *map(Entry, (NoModel, EvenOperators, NoResampling)),
-        Entry("atlas-elites", {"prune": False}, label="NoPruning"),
+        Entry("atlas-elites", {"prune": False}),
     ],
     budget=500_000,
     checkpoints=1,

@@ -1,4 +1,4 @@
-"""The five best methods of the landscapes board, along the genes and the noise.
+"""The five best published methods of the landscapes board, along the genes and the noise.
 
 uqdbench leaderboard experiments/landscape_sweeps.py:GENES --dir experiments
 uqdbench leaderboard experiments/landscape_sweeps.py:NOISE --dir experiments

@@ -144,4 +144,7 @@ def test_the_ant_against_qdax(race, batch):
 def test_memory(benchmark, peak_megabytes):
     """The hexapod's noise is the widest: 5,418 numbers for each episode."""
     code = "uqdbench.make('Hexapod-NoisyOmni-v0').evaluate(numpy.full((10_000, 36), 0.3))"
-    assert benchmark.pedantic(peak_megabytes, (code,), rounds=1) < 1000
+    megabytes = benchmark.pedantic(peak_megabytes, (code,), rounds=1)
+    title = "A process that evaluates 10,000 on `Hexapod-NoisyOmni-v0`"
+    benchmark.extra_info.update(title=title, megabytes=megabytes, calls=1, peers={})
+    assert megabytes < 1000

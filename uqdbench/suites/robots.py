@@ -49,7 +49,7 @@ ROBOTS = Suite(
     "robots",
     description="Three legged robots with physical noise, which must end where they are sent.",
     tasks=[f"{name}-NoisyOmni-v0" for name in ("Hexapod", "Ant", "Biped")],
-    seeds=range(5),
+    seeds=range(1),
     entries=(
         Entry("atlas-elites"),
         # From the top of `landscapes` to its bottom.
