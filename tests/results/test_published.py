@@ -136,3 +136,18 @@ def test_the_landscapes_have_room_and_resolution():
     gaps = uqdbench.published("landscapes").overall.set_index("algorithm").drop(OURS)
     assert gaps[["mean", "tuned_mean"]].min(axis=None) > 0.3
     assert gaps["mean"]["map-elites"] - gaps["mean"].min() > 0.15
+
+
+def test_trial_and_error_recovers_a_hexapod_better_than_each_control():
+    ways = uqdbench.published("hexapod").recoveries.query("damage == 'a leg missing'")
+    ways = ways[ways["algorithm"].isin(["tournament-elites", "no map"])]
+    speeds = ways.set_index("adaptation")["median_early"]
+    assert speeds["trial_and_error"] >= 0.2 > speeds.drop("trial_and_error").max()
+
+
+def test_atlas_elites_halves_the_gap_of_the_best_published_method():
+    gaps = uqdbench.published("landscapes").overall.set_index("algorithm")
+    assert gaps["mean"]["atlas-elites"] <= gaps["tuned_mean"].drop(OURS).min() / 2
+    assert (medians("landscapes").idxmin() == "atlas-elites").sum() >= 10
+    assert medians("uqd").loc["atlas-elites"].mean() < 0.03
+    assert (medians("noisy-mazes").idxmax() == "atlas-elites").all()

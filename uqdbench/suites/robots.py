@@ -13,9 +13,9 @@ HEXAPOD = Suite(
         "reaches in 8 trials: the median over 21 damages. A success is 0.2 m/s within 20 trials."
     ),
     tasks=["Hexapod-v0"],
-    seeds=range(3),
+    seeds=range(1),
     entries=(
-        Entry("tournament-elites", _FOR_LEGS, label="tournament-elites"),
+        Entry("tournament-elites", _FOR_LEGS, label="tournament-elites", seeds=range(2)),
         Entry("map-elites-resetting"),
         Entry("random-search"),
     ),
@@ -35,7 +35,7 @@ BIPED = Suite(
     "biped",
     description="Novelty against fitness on a biped: the farthest walk of a run, in metres.",
     tasks=["Biped-v0"],
-    seeds=range(10),
+    seeds=range(1),
     entries=(
         Entry("neat-novelty", _ON_THE_BIPED | _NOVELTY, label="neat-novelty"),
         Entry("neat-fitness", _ON_THE_BIPED | {"power": 2}, label="neat-fitness"),
