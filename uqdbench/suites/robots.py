@@ -35,7 +35,7 @@ BIPED = Suite(
     "biped",
     description="Novelty against fitness on a biped: the farthest walk of a run, in metres.",
     tasks=["Biped-v0"],
-    seeds=range(1),
+    seeds=range(2),
     entries=(
         Entry("neat-novelty", _ON_THE_BIPED | _NOVELTY, label="neat-novelty"),
         Entry("neat-fitness", _ON_THE_BIPED | {"power": 2}, label="neat-fitness"),
