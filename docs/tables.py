@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SPEED, TIMINGS = ROOT / "docs" / "speed.md", ROOT / "docs" / "timings.md"
 #: Timings with these words in their titles are in the README, and with those on the page on speed.
 HEADLINE = ("the paper's workload", "100,000 × 8", "batch of 2,048", "A new process")
-MAIN = (*HEADLINE, "1,000 on `", "of the ant", "own time", "100% of 100 ×", "on two workers")
+MAIN = (*HEADLINE, "ten checkpoints", " on `", "of the ant", "own time", "100% of 100 ×")
 OURS = ATLAS, STEERED = ["atlas-elites", "steered-elites"]
 MAIN_BOARDS = ("landscapes", "uqd", "robots")
 UNSEEN = ("Bumpy", "Tails", "SixAxes", "Ant-NoisyOmni")

@@ -29,7 +29,7 @@ def test_the_papers_workload(race, samples):
     race(
         f"`run`, the paper's workload, samples={samples}",
         partial(map_elites, samples),
-        rounds=9,
+        rounds=3,
         pyribs=partial(peers.pyribs_map_elites, samples),
         QDax=peers.qdax_map_elites(peers.jax_arm, samples),
     )

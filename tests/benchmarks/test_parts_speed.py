@@ -13,7 +13,7 @@ def test_robots(race, rng, batch):
     pytest.importorskip("kheperax")
     ours = partial(uqdbench.make("DeceptiveMaze-Hard-v0").evaluate, rng.random((batch, 152)))
     race(
-        f"Robot episodes, a batch of {batch:,}, both cores",
+        f"Maze episodes, a batch of {batch:,}, both cores",
         ours,
         Kheperax=peers.kheperax_episodes(batch),
     )
