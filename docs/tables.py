@@ -22,8 +22,9 @@ from uqdbench.tasks.arm.best_known import archive_name
 
 ROOT = Path(__file__).resolve().parents[1]
 SPEED, TIMINGS = ROOT / "docs" / "speed.md", ROOT / "docs" / "timings.md"
-#: Timings with these words in their titles are in the README, and with those on the page on speed.
+#: Words in the titles of the timings that the README repeats.
 HEADLINE = ("the paper's workload", "100,000 × 8", "batch of 2,048", "A new process")
+#: The same for speed.md. All other timings go to timings.md.
 MAIN = (*HEADLINE, "ten checkpoints", " on `", "of the ant", "own time", "100% of 100 ×")
 OURS = ATLAS, STEERED = ["atlas-elites", "steered-elites"]
 MAIN_BOARDS = ("landscapes", "uqd", "robots")
@@ -161,7 +162,8 @@ def beside_the_best(name, suites, wanted=lambda task: True):
         for task, column in medians(suite, "lookup_score").items():
             ours, rivals = column[name], column.drop(OURS, errors="ignore")
             best, lead = f"`{rivals.idxmax()}` {rivals.max():,.0f}", ours / rivals.max() - 1
-            rows += [(short(task), f"{ours:,.0f}", best, f"{lead:+.1%}")] * wanted(short(task))
+            if wanted(short(task)):
+                rows.append((short(task), f"{ours:,.0f}", best, f"{lead:+.1%}"))
     return markdown(["Task", f"`{name}`", "Best published", "Difference"], rows)
 
 
